@@ -1,0 +1,76 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+)
+
+func newRootCommand(stdout io.Writer, cancel context.CancelCauseFunc) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "uirjit",
+		Short: "Compile .uir tensor programs to native code, then verify, time and grade them",
+		Long: `uirjit compiles .uir tensor programs to native code, checks it bit for bit against
+an interpreter, times it, and grades other compilers for the same language.
+
+Flags may come before or after files, and the file - is standard input.
+
+Exit codes:   0  all is well          2  invalid input or usage
+              1  a check failed       3  the environment is at fault, or --timeout ran out
+
+Environment:  CC            the C compiler (default: cc, gcc or clang)
+              UIRJIT_CACHE  the cache folder
+              NO_COLOR      turns colour off`,
+		Example: `  uirjit bench                      # verify and time the embedded workloads
+  uirjit exec prog.uir              # compute a program's outputs
+  uirjit verify prog.uir kernel.c   # check your own compiler's C`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetOut(stdout)
+	addTimeoutFlag(root, cancel)
+	root.SetFlagErrorFunc(usageError)
+	root.AddCommand(
+		newVersionCommand(),
+	)
+	addBuiltinExamples(root)
+	for _, cmd := range root.Commands() {
+		explainArgumentErrors(cmd)
+	}
+	return root
+}
+
+// usageError adds the command's synopsis to a complaint about its flags or arguments.
+func usageError(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w\nusage: %s\nRun '%s --help' for more", err, cmd.UseLine(), cmd.CommandPath())
+}
+
+func explainArgumentErrors(cmd *cobra.Command) {
+	if check := cmd.Args; check != nil {
+		cmd.Args = func(cmd *cobra.Command, args []string) error {
+			if err := check(cmd, args); err != nil {
+				return usageError(cmd, err)
+			}
+			return nil
+		}
+	}
+}
+
+// addBuiltinExamples creates the commands that cobra supplies, and gives them examples like the rest.
+func addBuiltinExamples(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, cmd := range root.Commands() {
+		switch cmd.Name() {
+		case "help":
+			cmd.Example = "  uirjit help exec"
+		case "completion":
+			cmd.Example = "  source <(uirjit completion bash)\n  uirjit completion zsh > \"${fpath[1]}/_uirjit\""
+			// Only a command that can run checks its arguments, and an unknown shell must not exit 0.
+			cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+		}
+	}
+}

@@ -1,0 +1,54 @@
+package toolchain
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// CompileError is the C compiler's refusal of a source.
+type CompileError struct {
+	Compiler string // its command line, without flags
+	Status   string // how it ended, such as "exit status 1"
+	Output   string // its own messages
+}
+
+func (e *CompileError) Error() string {
+	return strings.TrimSpace(fmt.Sprintf("the C compiler %s failed (%s)\n%s", e.Compiler, e.Status, e.Output))
+}
+
+// Build compiles trusted source into the file output. The compiler keeps its own temporary files beside output, so
+// removing that folder cleans up even after a kill.
+func (c *Compiler) Build(ctx context.Context, source string, flags []string, output string) error {
+	// The flags follow the source, as a library must follow what needs it.
+	cmd := c.command(ctx, slices.Concat([]string{"-x", "c", "-", "-x", "none"}, flags, []string{"-o", output})...)
+	cmd.Stdin = strings.NewReader(source)
+	cmd.Env = append(os.Environ(), "TMPDIR="+filepath.Dir(output))
+	messages, err := cmd.CombinedOutput()
+	var exit *exec.ExitError
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case errors.As(err, &exit):
+		return &CompileError{Compiler: c.String(), Status: exit.String(), Output: string(messages)}
+	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
+		return Errorf("the C compiler %s does not run (%w): %s", c, err, installHint)
+	}
+	if _, err := os.Stat(output); err != nil {
+		return Errorf("the C compiler %s wrote no object: %s", c, installHint)
+	}
+	return nil
+}
+
+func (c *Compiler) command(ctx context.Context, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, c.Path, c.Argv(args...)[1:]...)
+	cmd.WaitDelay = time.Second // a wrapper may leave a daemon holding the pipes
+	cancelChildrenToo(cmd)
+	return cmd
+}
