@@ -1,0 +1,68 @@
+# `make help` lists the targets. run and test need only Go and a C compiler.
+
+UIRJIT      := bin/uirjit
+STATICCHECK := honnef.co/go/tools/cmd/staticcheck@v0.8.2
+PLATFORMS   ?= linux/amd64 linux/arm64 darwin/arm64 windows/amd64
+CONFORMANCE ?= ../shared/conformance
+
+.PHONY: run build bench bench-go chart install dist clean help
+.PHONY: test test-modes test-clang test-install conformance conformance-arm64 lint cross
+
+run: build ## verify and time the embedded workloads; ARGS are passed on
+	$(UIRJIT) bench $(ARGS)
+
+build: ## build bin/uirjit
+	go build -o $(UIRJIT) ./cmd/uirjit
+
+test: ## run the tests
+	go test ./...
+
+test-modes: ## run the tests without cgo, with the race detector, and where Go fuses multiplies and adds
+	CGO_ENABLED=0 go test ./...
+	go test -race -timeout 30m ./...
+	GOAMD64=v3 go test ./...
+
+test-clang: ## run the tests with clang as the C compiler
+	CC=clang go test ./...
+
+test-install: ## install in each documented way, and run each binary from an empty folder
+	.ci/test-install
+
+conformance: build ## check the conformance cases in the folder CONFORMANCE
+	python3 $(CONFORMANCE)/check.py $(UIRJIT) $(CONFORMANCE) $(ARGS)
+
+conformance-arm64: ## check them on linux/arm64; needs qemu-user, gcc-aarch64-linux-gnu and libc6-dev-arm64-cross
+	CGO_ENABLED=0 GOOS=linux GOARCH=arm64 go build -o $(UIRJIT)-arm64 ./cmd/uirjit
+	.ci/uirjit-arm64 version
+	python3 $(CONFORMANCE)/check.py .ci/uirjit-arm64 $(CONFORMANCE) $(ARGS)
+
+lint: ## run gofmt, go vet and staticcheck
+	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
+	go vet ./...
+	go run $(STATICCHECK) ./...
+
+cross: ## build every package for each of PLATFORMS
+	for platform in $(PLATFORMS); do \
+		CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/} go build ./... || exit 1; \
+	done
+
+bench: build ## time the workloads for longer, and write bin/bench.html
+	$(UIRJIT) bench --budget 3m --html bin/bench.html $(ARGS)
+
+bench-go: ## run the Go benchmarks, which time uirjit itself
+	go test -run '^$$' -bench . -benchmem -timeout 30m ./...
+
+chart: build ## redraw the README's chart, docs/speedup.svg; stop other work first
+	$(UIRJIT) bench --budget 3m --svg docs/speedup.svg
+
+install: ## install uirjit in PREFIX/bin, or else where `go install` puts it
+	$(if $(PREFIX),GOBIN="$(if $(filter /%,$(firstword $(DESTDIR)$(PREFIX))),,$(CURDIR)/)$(DESTDIR)$(PREFIX)/bin") go install ./cmd/uirjit
+
+dist: ## write a release archive for each of PLATFORMS to dist/
+	.ci/dist dist $(PLATFORMS)
+
+clean: ## remove bin/ and dist/
+	rm -rf bin dist
+
+help: ## list the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "%-19s%s\n", $$1, $$2 }' Makefile
