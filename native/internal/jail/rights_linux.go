@@ -1,0 +1,99 @@
+package jail
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/landlock-lsm/go-landlock/landlock"
+	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
+	"golang.org/x/sys/unix"
+)
+
+// LandlockVersion returns the system's Landlock ABI version, or 0 if it has none.
+func LandlockVersion() int {
+	version, err := ll.LandlockGetABIVersion()
+	if err != nil {
+		return 0
+	}
+	return version
+}
+
+// RestrictThread takes from the calling thread, which must be locked, and from all that it starts: root's powers,
+// every file that is not beneath read or write, TCP and UDP, and signals to other processes.
+func RestrictThread(read, write []string) error {
+	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
+		return os.NewSyscallError("prctl", err)
+	}
+	if err := dropCapabilities(); err != nil {
+		return err
+	}
+	var rules []landlock.Rule
+	for _, path := range read {
+		rules = appendRule(rules, path, landlock.RODirs(path), landlock.ROFiles(path))
+	}
+	for _, path := range write {
+		dirs := landlock.RWDirs(path)
+		if LandlockVersion() >= 2 { // asked of version 1, this would turn Landlock off altogether
+			dirs = dirs.WithRefer()
+		}
+		rules = appendRule(rules, path, dirs, landlock.RWFiles(path))
+	}
+	ruleset, flags, err := landlock.V11.BestEffort().NewRulesetFD(rules...)
+	if err != nil || ruleset < 0 {
+		return err
+	}
+	defer unix.Close(ruleset)
+	return os.NewSyscallError("landlock_restrict_self", ll.LandlockRestrictSelf(ruleset, flags))
+}
+
+func appendRule(rules []landlock.Rule, path string, forDir, forFile landlock.FSRule) []landlock.Rule {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return rules // what is not there needs no rule
+	case info.IsDir():
+		return append(rules, forDir.IgnoreIfMissing())
+	}
+	return append(rules, forFile.IgnoreIfMissing())
+}
+
+// dropCapabilities keeps only root's power to ignore file modes, so that it can still use a folder that it was
+// allowed but another user owns. Landlock binds that power.
+func dropCapabilities() error {
+	header := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}
+	var sets [2]unix.CapUserData
+	if err := unix.Capget(&header, &sets[0]); err != nil {
+		return os.NewSyscallError("capget", err)
+	}
+	kept := sets[0].Effective & (1 << unix.CAP_DAC_OVERRIDE)
+	sets = [2]unix.CapUserData{{Effective: kept, Permitted: kept}}
+	return os.NewSyscallError("capset", unix.Capset(&header, &sets[0]))
+}
+
+// Resources are hard limits on one process.
+type Resources struct {
+	DataBytes  uint64 // private writable memory; unlike address space, it leaves a runtime's reservations alone
+	FileBytes  uint64
+	CPUSeconds uint64
+}
+
+// Apply sets the limits for this process and all that it starts, and turns off core files.
+func (r Resources) Apply() error {
+	for resource, limit := range map[int]uint64{
+		unix.RLIMIT_DATA:  r.DataBytes,
+		unix.RLIMIT_FSIZE: r.FileBytes,
+		unix.RLIMIT_CPU:   r.CPUSeconds,
+		unix.RLIMIT_CORE:  0,
+	} {
+		var old unix.Rlimit
+		err := unix.Getrlimit(resource, &old)
+		if err == nil {
+			limit = min(limit, old.Max)
+			err = unix.Setrlimit(resource, &unix.Rlimit{Cur: limit, Max: limit})
+		}
+		if err != nil {
+			return fmt.Errorf("setting resource limit %d: %w", resource, err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,37 @@
+package sandbox
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Support is the confinement that a system offers.
+type Support struct {
+	Landlock int // the ABI version, or 0
+	Seccomp  bool
+}
+
+// Missing names each mechanism that the system lacks, with what is left open. It is empty where commands and kernels
+// are confined.
+func (s Support) Missing() []string {
+	var missing []string
+	if s.Landlock == 0 {
+		missing = append(missing, "Landlock (Linux 5.13 or later, enabled at boot): compilers can read and write your files")
+	}
+	if !s.Seccomp {
+		missing = append(missing, "seccomp: kernels can start processes, and kernels and compilers can use the network")
+	}
+	return missing
+}
+
+// String describes the support in a line.
+func (s Support) String() string {
+	if missing := s.Missing(); len(missing) > 0 {
+		return "missing " + strings.Join(missing, "; missing ")
+	}
+	text := fmt.Sprintf("Landlock ABI %d and seccomp", s.Landlock)
+	if s.Landlock < 6 {
+		text += " (before ABI 6, in Linux 6.12, a compiler can signal your other processes)"
+	}
+	return text
+}
