@@ -23,13 +23,20 @@ func (e *CompileError) Error() string {
 	return strings.TrimSpace(fmt.Sprintf("the C compiler %s failed (%s)\n%s", e.Compiler, e.Status, e.Output))
 }
 
+// OutOfSpace reports whether the compiler failed for want of room for its files.
+func (e *CompileError) OutOfSpace() bool {
+	said := strings.ToLower(e.Status + e.Output)
+	return slices.ContainsFunc([]string{"no space left on device", "quota exceeded", "file too large", "file size limit"},
+		func(sign string) bool { return strings.Contains(said, sign) })
+}
+
 // Build compiles trusted source into the file output. The compiler keeps its own temporary files beside output, so
 // removing that folder cleans up even after a kill.
 func (c *Compiler) Build(ctx context.Context, source string, flags []string, output string) error {
 	// The flags follow the source, as a library must follow what needs it.
 	cmd := c.command(ctx, slices.Concat([]string{"-x", "c", "-", "-x", "none"}, flags, []string{"-o", output})...)
 	cmd.Stdin = strings.NewReader(source)
-	cmd.Env = append(os.Environ(), "TMPDIR="+filepath.Dir(output))
+	cmd.Env = append(os.Environ(), "TMPDIR="+filepath.Dir(output), "LC_ALL=C")
 	messages, err := cmd.CombinedOutput()
 	var exit *exec.ExitError
 	switch {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -20,6 +21,15 @@ func (e *EnvironmentError) Unwrap() error { return e.Err }
 // Errorf formats an *EnvironmentError.
 func Errorf(format string, args ...any) error {
 	return &EnvironmentError{fmt.Errorf(format, args...)}
+}
+
+// Supported returns an *EnvironmentError on a system where kernels cannot be loaded.
+func Supported() error {
+	if runtime.GOOS == "linux" || runtime.GOOS == "darwin" {
+		return nil
+	}
+	return Errorf("native kernels need Linux or macOS, not %s; run, render, simplify, explain and exec --engine interp work here",
+		runtime.GOOS)
 }
 
 const installHint = "install gcc or clang (Debian and Ubuntu: apt install gcc; Fedora: dnf install gcc; " +

@@ -1,0 +1,5 @@
+package cache
+
+import "golang.org/x/sys/unix"
+
+const noExecFlag = unix.ST_NOEXEC

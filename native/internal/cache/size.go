@@ -1,0 +1,131 @@
+package cache
+
+import (
+	"errors"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/uirjit/uirjit/native/internal/toolchain"
+)
+
+const (
+	limitSetting = "UIRJIT_CACHE_LIMIT"
+	defaultLimit = 256 << 20
+
+	// The ledger is a file that grows by a byte for every ledgerUnit stored. Appending is atomic, so its length tells
+	// every process roughly how full the cache is, and only a full cache has to be listed.
+	ledgerUnit = 4096
+
+	// markEvery spares most hits a write, at the price of a coarser order of eviction.
+	markEvery = time.Minute
+	// abandonedAfter is the age at which a work folder is taken for that of a killed process.
+	abandonedAfter = time.Hour
+)
+
+func sizeLimit() (int64, error) {
+	text := os.Getenv(limitSetting)
+	if text == "" {
+		return defaultLimit, nil
+	}
+	limit, err := humanize.ParseBytes(text)
+	if err != nil || limit > math.MaxInt64 {
+		return 0, toolchain.Errorf("%s=%q is not a size such as 500MB or 2GiB", limitSetting, text)
+	}
+	return int64(limit), nil
+}
+
+func ledgerUnits(size int64) int64 { return (size + ledgerUnit - 1) / ledgerUnit }
+
+func markUsed(path string) {
+	if info, err := os.Stat(path); err == nil && time.Since(info.ModTime()) > markEvery {
+		_ = os.Chtimes(path, time.Time{}, time.Now()) // failing only makes the object look older
+	}
+}
+
+// makeRoom accounts for a new object and, if that passes the limit, evicts the least recently used ones down to three
+// quarters of it. Removing an object does no harm to a process that has it loaded. Nothing here can fail a build.
+func (c *Cache) makeRoom(size int64) {
+	ledger, err := os.OpenFile(c.ledger(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return
+	}
+	defer ledger.Close()
+	units := ledgerUnits(size)
+	_, _ = ledger.Write(make([]byte, units))
+	// A ledger that holds this object alone is new, and knows nothing of what was here before.
+	if info, err := ledger.Stat(); err == nil && info.Size() > units && info.Size()*ledgerUnit <= c.Limit {
+		return
+	}
+
+	objects, _ := c.objects()
+	slices.SortFunc(objects, func(a, b fs.FileInfo) int { return a.ModTime().Compare(b.ModTime()) })
+	for _, object := range objects {
+		units += ledgerUnits(object.Size())
+	}
+	for _, oldest := range objects {
+		if units*ledgerUnit <= c.Limit/4*3 {
+			break
+		}
+		_ = os.Remove(filepath.Join(c.objectsDir(), oldest.Name()))
+		units -= ledgerUnits(oldest.Size())
+	}
+	_ = os.Truncate(c.ledger(), units)
+}
+
+func (c *Cache) objects() ([]fs.FileInfo, error) {
+	entries, err := os.ReadDir(c.objectsDir())
+	var objects []fs.FileInfo
+	for _, entry := range entries {
+		key, isObject := strings.CutSuffix(entry.Name(), objectSuffix)
+		if info, err := entry.Info(); err == nil && isObject && len(key) == 2*len(Key{}) {
+			objects = append(objects, info)
+		}
+	}
+	return objects, err
+}
+
+func (c *Cache) removeAbandonedWork() {
+	entries, _ := os.ReadDir(c.workDirs())
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > abandonedAfter {
+			_ = os.RemoveAll(filepath.Join(c.workDirs(), entry.Name()))
+		}
+	}
+}
+
+// Usage returns how many objects the cache holds, and their size.
+func (c *Cache) Usage() (count int, size int64, err error) {
+	objects, err := c.objects()
+	if err != nil {
+		return 0, 0, c.Unusable(err)
+	}
+	for _, object := range objects {
+		size += object.Size()
+	}
+	return len(objects), size, nil
+}
+
+// Clear removes every object. Builds that are under way in other processes go on undisturbed.
+func (c *Cache) Clear() error {
+	c.removeAbandonedWork()
+	objects, err := c.objects()
+	paths := []string{c.ledger()}
+	for _, object := range objects {
+		paths = append(paths, filepath.Join(c.objectsDir(), object.Name()))
+	}
+	for _, path := range paths {
+		if failure := os.Remove(path); err == nil && !errors.Is(failure, fs.ErrNotExist) {
+			err = failure
+		}
+	}
+	if err != nil {
+		return c.Unusable(err)
+	}
+	return nil
+}

@@ -1,0 +1,7 @@
+package offheap
+
+import "modernc.org/libc"
+
+func errnoAddress(tls *libc.TLS) uintptr { return libc.X__error(tls) }
+
+func adviseHugePages(_, _ uintptr) {}
