@@ -1,6 +1,7 @@
 package jail
 
 import (
+	"errors"
 	"os"
 
 	"golang.org/x/sys/unix"
@@ -37,9 +38,24 @@ func FilterCommand() error {
 	return install(rules, allow)
 }
 
-// FilterLoader leaves a worker what the Go runtime and the dynamic loader need. Attempts that deserve a name raise
-// SIGSYS; any other call fails.
-func FilterLoader() error {
+// ConfineWorker confines this process, from its main thread, to computing on what it already has. load, if not nil,
+// runs at the last moment at which shared objects can be opened, and then only those in memory files.
+//
+// Landlock binds the calling thread and those that it starts; the filters, which end by forbidding every open, bind
+// the Go runtime's other threads too.
+func ConfineWorker(limits Resources, load func()) error {
+	if err := errors.Join(limits.Apply(), RestrictThread(nil, nil), filterWorker()); err != nil {
+		return err
+	}
+	if load != nil {
+		load()
+	}
+	return install([]rule{{calls: "openat", answer: trap}, {calls: "newfstatat seccomp", answer: absent}}, allow)
+}
+
+// filterWorker leaves what the Go runtime and the dynamic loader need. Attempts that deserve a name raise SIGSYS; any
+// other call fails.
+func filterWorker() error {
 	self := uint32(os.Getpid())
 	return install([]rule{
 		{calls: `read write writev pread64 lseek close fstat newfstatat openat seccomp
@@ -55,9 +71,4 @@ func FilterLoader() error {
 			"unlink unlinkat rename renameat renameat2 mkdir mkdirat rmdir link linkat symlink symlinkat " +
 			"chmod fchmodat truncate", answer: trap},
 	}, absent)
-}
-
-// FilterLoaded takes away what FilterLoader left for the dynamic loader's sake.
-func FilterLoaded() error {
-	return install([]rule{{calls: "openat", answer: trap}, {calls: "newfstatat seccomp", answer: absent}}, allow)
 }

@@ -1,0 +1,146 @@
+// Package cscan checks rendered C against the course's rules.
+//
+// It judges the preprocessed text, so macros hide nothing and comments trip nothing. Of the system's headers it keeps
+// only what the kernel uses. Keywords are found among the tokens, and the signature, calls and recursion on a syntax
+// tree; if valid C cannot be parsed, the report says which rules went unchecked. The parser is not hardened against
+// hostile input, so it runs in a confined process, which needs Linux.
+//
+// Package verify preprocesses, compiles and calls [Check] in one step. Check is safe for concurrent use.
+package cscan
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/uirjit/uirjit/compiler"
+)
+
+// Rule is one of the course's rules for rendered C.
+type Rule uint8
+
+// The rules.
+const (
+	Signature   Rule = iota // kernel takes one pointer for each buffer, of its type
+	Size                    // at most Rules.MaxBytes
+	Loopless                // no for, under Rules.Loopless
+	ControlFlow             // no while, do or goto
+	Recursion               // direct or mutual
+	Calls                   // only helpers, <math.h>, memcpy, memset, pure builtins and uir_parallel_for
+	Assembly                // inline
+	Attributes              // only those that tune code: no constructor, section or alias
+)
+
+func (r Rule) String() string {
+	return [...]string{"signature", "size", "loop", "control flow", "recursion", "calls", "assembly", "attributes"}[r]
+}
+
+// Rules is what a program asks of its kernel.
+type Rules struct {
+	Buffers  []compiler.Buffer
+	MaxBytes int  // 0 for no limit
+	Loopless bool // forbids for
+	AnyLoop  bool // allows while, do and goto
+}
+
+// Kernel is a C file that the C compiler has accepted.
+type Kernel struct {
+	Name         string
+	Source       []byte // as UTF-8
+	Preprocessed []byte // the output of cc -E, line markers included
+	Object       []byte // optional: the ELF shared object built from Preprocessed with -nostdlib
+}
+
+// Violation is one place where a rule is broken.
+type Violation struct {
+	Rule    Rule
+	File    string
+	Line    int
+	Message string
+}
+
+func (v Violation) String() string { return fmt.Sprintf("%s:%d: %s", v.File, v.Line, v.Message) }
+
+// Report is the result of a check.
+type Report struct {
+	Violations []Violation // by line; the first few of each rule
+	Unchecked  []Rule
+	Reason     string // why those went unchecked
+}
+
+// Check reports where the kernel breaks the rules. The error is the context's, or a fault of the system.
+func Check(ctx context.Context, kernel Kernel, rules Rules) (*Report, error) {
+	report, err := scanConfined(ctx, request{kernel, rules})
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	return report, err
+}
+
+type request struct {
+	Kernel Kernel
+	Rules  Rules
+}
+
+// scan publishes a report that needs no tree, then a whole one if the parser comes back.
+func scan(kernel Kernel, rules Rules, publish func(Report)) {
+	unit := newUnit(kernel)
+	withoutTree := &findings{unit: unit}
+	withoutTree.checkSize(rules.MaxBytes)
+	withoutTree.checkTokens(rules)
+	withTree := &findings{unit: unit, found: slices.Clone(withoutTree.found)}
+
+	withoutTree.checkObject()
+	withoutTree.checkBuiltinTokens()
+	treeRules := []Rule{Signature, Recursion}
+	if kernel.Object == nil {
+		treeRules = append(treeRules, Calls)
+	}
+	publish(withoutTree.report(treeRules, "the C parser gave up"))
+
+	tree, err := parse(unit)
+	if err != nil {
+		publish(withoutTree.report(treeRules, err.Error()))
+		return
+	}
+	withTree.checkCalls(tree.ast)
+	if tree.typeError == nil {
+		withTree.checkSignature(tree.ast, rules.Buffers)
+	}
+	withTree.checkObject()
+	if tree.typeError != nil {
+		publish(withTree.report([]Rule{Signature}, tree.typeError.Error()))
+		return
+	}
+	publish(withTree.report(nil, ""))
+}
+
+// findings collects the violations of one unit.
+type findings struct {
+	*unit
+	found []Violation
+}
+
+const maxPerRule = 5
+
+func (f *findings) count(rule Rule) (n int) {
+	for _, v := range f.found {
+		if v.Rule == rule {
+			n++
+		}
+	}
+	return n
+}
+
+func (f *findings) add(rule Rule, at place, format string, args ...any) {
+	violation := Violation{rule, at.file, at.line, fmt.Sprintf(format, args...)}
+	if f.count(rule) < maxPerRule && !slices.Contains(f.found, violation) {
+		f.found = append(f.found, violation)
+	}
+}
+
+func (f *findings) report(unchecked []Rule, reason string) Report {
+	slices.SortStableFunc(f.found, func(a, b Violation) int { return cmp.Compare(a.Line, b.Line) })
+	return Report{f.found, unchecked, reason}
+}
