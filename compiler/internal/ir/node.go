@@ -1,6 +1,11 @@
 // Package ir is the tensor graph: one table of ops, and hash-consed nodes with their types and intervals.
 package ir
 
+import (
+	"fmt"
+	"slices"
+)
+
 // DType is the type of an element.
 type DType uint8
 
@@ -28,6 +33,9 @@ func (s Shape) Size() int {
 	return size
 }
 
+// String gives the shape as a program spells it.
+func (s Shape) String() string { return fmt.Sprint([]int(s)) }
+
 // Axis says how a range runs.
 type Axis uint8
 
@@ -37,8 +45,15 @@ const (
 	AxisThread
 )
 
-// Interval bounds an i32 or bool value, both ends included.
-type Interval struct{ Lo, Hi int64 }
+// Contents is a set of the kinds of node that lie at or beneath a node. A call's body is not beneath the call.
+type Contents uint8
+
+const (
+	HasParam Contents = 1 << iota
+	HasCall
+	HasMemory
+	HasStore
+)
 
 // Node is a value, a piece of memory or an effect.
 type Node struct {
@@ -53,8 +68,54 @@ type Node struct {
 	Fold Op     // Reduce: Add, Mul or Max
 	Pop  int    // Reduce: how many leading axes it folds
 	Axis Axis   // Range
+	Slot int64  // Buffer, Param
 
 	Storage *Node    // Buffer, Alloc, After, View, Load, Store: the Buffer or Alloc beneath
 	Range   Interval // as the language's table gives it, for every element
 	Name    string   // of the first statement that gave rise to the node, without the %
+	Pos     Pos      // of that statement's op
+
+	Open     []*Node // the ranges that are open in the node, by ID
+	Contents Contents
+
+	items Interval // Stack: the hull of its items, kept so that indexing a long stack takes constant time
+}
+
+// Operands is Args, less the body of a call.
+func (n *Node) Operands() []*Node {
+	if n.Op == Call {
+		return n.Args[1:]
+	}
+	return n.Args
+}
+
+// Has reports whether a node of one of these kinds lies at or beneath n.
+func (n *Node) Has(kinds Contents) bool { return n.Contents&kinds != 0 }
+
+// DependsOn reports whether the range r is open in n.
+func (n *Node) DependsOn(r *Node) bool { return slices.Contains(n.Open, r) }
+
+// Int is the value of an i32 or bool Const.
+func (n *Node) Int() int { return int(int32(n.Bits)) }
+
+// Version is the buffer, alloc or after that a load, store or view is built on.
+func (n *Node) Version() *Node {
+	version := n.Args[0]
+	for version.Op == View {
+		version = version.Args[0]
+	}
+	return version
+}
+
+// SameType reports whether two nodes have one dtype and one shape.
+func (n *Node) SameType(other *Node) bool {
+	return n.DType == other.DType && slices.Equal(n.Shape, other.Shape)
+}
+
+// Type describes the dtype and shape, as in "f32" or "f32[2 3]".
+func (n *Node) Type() string {
+	if len(n.Shape) == 0 {
+		return n.DType.String()
+	}
+	return n.DType.String() + n.Shape.String()
 }

@@ -1,5 +1,7 @@
 package ir
 
+import "iter"
+
 // Schedule is a program in running order, with calls inlined. Versions have done their work by now: a load takes a
 // snapshot of its storage when its turn comes, and a store writes when its turn comes.
 type Schedule struct {
@@ -21,4 +23,18 @@ type Block struct {
 type Item struct {
 	Node *Node
 	Loop *Block
+}
+
+// All yields the items of a block and of the loops in it, each loop before its body.
+func (b *Block) All() iter.Seq[Item] {
+	return func(yield func(Item) bool) { b.each(yield) }
+}
+
+func (b *Block) each(yield func(Item) bool) bool {
+	for _, item := range b.Items {
+		if !yield(item) || item.Loop != nil && !item.Loop.each(yield) {
+			return false
+		}
+	}
+	return true
 }

@@ -1,0 +1,161 @@
+package ir
+
+import (
+	"encoding/binary"
+	"slices"
+)
+
+// Graph makes nodes and shares equal ones. It trusts its caller to pass operands of the right types. A Graph is not
+// safe for concurrent use, but the nodes that it has returned never change.
+type Graph struct {
+	nodes []*Node
+	table map[string]*Node
+	key   []byte
+
+	name string // of the statement that new nodes are credited to
+	pos  Pos
+
+	allowance, steps int
+}
+
+// NewGraph returns an empty graph.
+func NewGraph() *Graph { return &Graph{table: map[string]*Node{}, allowance: BaseNodes} }
+
+// Nodes lists every node by ID.
+func (g *Graph) Nodes() []*Node { return g.nodes }
+
+// At credits the nodes made from now on to a statement.
+func (g *Graph) At(name string, pos Pos) { g.name, g.pos = name, pos }
+
+// CountStatement raises the expansion limit by one statement's share.
+func (g *Graph) CountStatement() { g.allowance += NodesPerStatement }
+
+// Spend counts work that makes no node against the expansion limit.
+func (g *Graph) Spend(steps int) { g.steps += steps }
+
+// CheckExpansion returns an error at pos once the graph has outgrown the expansion limit.
+func (g *Graph) CheckExpansion(pos Pos) *Error {
+	if len(g.nodes) <= g.allowance && g.steps <= g.allowance*StepsPerNode {
+		return nil
+	}
+	return Errorf(pos, "calls and gradients expand past the expansion limit, %d nodes for a program of this size", g.allowance)
+}
+
+// Make returns the node with this op, operands, type and attributes. Each buffer, alloc and range is a new node.
+func (g *Graph) Make(n Node) *Node {
+	g.steps++
+	if n.Op == Buffer || n.Op == Alloc || n.Op == Range {
+		return g.add(n)
+	}
+	key := append(g.key[:0], byte(n.Op), byte(n.DType), byte(n.Fold), byte(n.Pop), byte(len(n.Shape)), byte(len(n.Ints)))
+	key = binary.AppendUvarint(key, uint64(n.Bits)|uint64(n.Slot))
+	for _, numbers := range [][]int{n.Shape, n.Ints} {
+		for _, number := range numbers {
+			key = binary.AppendUvarint(key, uint64(number))
+		}
+	}
+	for _, arg := range n.Args {
+		key = binary.AppendUvarint(key, uint64(arg.ID))
+	}
+	g.key = key
+	node := g.table[string(key)]
+	if node == nil {
+		node = g.add(n)
+		g.table[string(key)] = node
+	}
+	return node
+}
+
+// Rebuild returns old, which may come from another graph, with other operands of the same types.
+func (g *Graph) Rebuild(old *Node, args []*Node) *Node {
+	g.At(old.Name, old.Pos)
+	n := *old
+	n.Args = args
+	return g.Make(n)
+}
+
+// Pin is Rebuild for a load or store that has its place in a schedule: the result is equal to no other node, and keeps
+// the given open ranges whatever its operands are.
+func (g *Graph) Pin(old *Node, args, open []*Node) *Node {
+	g.At(old.Name, old.Pos)
+	n := *old
+	n.Args = args
+	node := g.add(n)
+	node.Open = open
+	return node
+}
+
+var contentsOf = map[Op]Contents{Param: HasParam, Call: HasCall, Buffer: HasMemory, Alloc: HasMemory, Store: HasStore}
+
+// add numbers a node and works out all that follows from its op and operands.
+func (g *Graph) add(template Node) *Node {
+	n := &template
+	n.ID, n.Name, n.Pos = len(g.nodes), g.name, g.pos
+	n.Open, n.Contents = nil, contentsOf[n.Op]
+	for _, operand := range n.Operands() {
+		n.Open = union(n.Open, operand.Open)
+		n.Contents |= operand.Contents
+	}
+	switch n.Op {
+	case Buffer, Alloc:
+		n.Storage = n
+	case View, After, Load, Store:
+		n.Storage = n.Args[0].Storage
+	case Range:
+		n.Open = []*Node{n}
+	case End:
+		closed := n.Args[len(n.Args)-1]
+		n.Open = slices.DeleteFunc(slices.Clone(n.Open), func(r *Node) bool { return r == closed })
+	case Stack:
+		n.items = hullOf(n.Args)
+	}
+	n.Range = intervalOf(n)
+	g.nodes = append(g.nodes, n)
+	return n
+}
+
+// union merges two sets that are sorted by ID, and shares one of them where it can.
+func union(a, b []*Node) []*Node {
+	if len(a) < len(b) {
+		a, b = b, a
+	}
+	for _, n := range b {
+		if i, found := slices.BinarySearchFunc(a, n, ByID); !found {
+			a = slices.Insert(slices.Clip(a), i, n)
+		}
+	}
+	return a
+}
+
+// ByID orders nodes so that operands come before their users.
+func ByID(a, b *Node) int { return a.ID - b.ID }
+
+// PostOrder lists the roots and all beneath them, each node once and after its operands, which it takes left to right.
+// It enters no call's body, and leaves out a node that enter refuses along with what only that node reaches. A nil
+// enter refuses none.
+func PostOrder(roots []*Node, enter func(*Node) bool) []*Node {
+	type frame struct {
+		node *Node
+		rest []*Node
+	}
+	var order []*Node
+	seen := map[*Node]bool{}
+	stack := []frame{{rest: roots}}
+	for {
+		top := &stack[len(stack)-1]
+		switch {
+		case len(top.rest) > 0:
+			next := top.rest[0]
+			top.rest = top.rest[1:]
+			if !seen[next] && (enter == nil || enter(next)) {
+				seen[next] = true
+				stack = append(stack, frame{next, next.Operands()})
+			}
+		case top.node == nil:
+			return order
+		default:
+			order = append(order, top.node)
+			stack = stack[:len(stack)-1]
+		}
+	}
+}
