@@ -80,7 +80,7 @@ func (s *statement) file(buffer *ir.Node) Contents {
 	if err := datafile.CheckHash(hash); err != nil {
 		refuse(s.attributeError("sha256", "%v", err))
 	}
-	return Contents{File: &datafile.File{URL: url.Text, SHA256: hash, Size: int64(buffer.Shape[0] * buffer.DType.Size())}, Pos: url.Pos}
+	return Contents{File: &datafile.File{URL: url.Text, SHA256: hash, Size: int64(buffer.Bytes())}, Pos: url.Pos}
 }
 
 func (s *statement) memory() *ir.Node { return s.operand(0, ir.Op.IsMemory, "memory or a view of it") }

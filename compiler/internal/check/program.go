@@ -35,7 +35,7 @@ func (p *Program) Written() []*ir.Node { return p.written }
 func (p *Program) Named(name string) *ir.Node { return p.names[name].node }
 
 // Outputs schedules all that the last version of each buffer needs.
-func (p *Program) Outputs() (*ir.Schedule, *ir.Error) {
+func (p *Program) Outputs() *ir.Schedule {
 	next := map[*ir.Node]*ir.Node{}
 	for _, n := range p.written {
 		if n.Op == ir.After && len(n.Open) == 0 {
@@ -49,7 +49,7 @@ func (p *Program) Outputs() (*ir.Schedule, *ir.Error) {
 		}
 		roots = append(roots, p.lazy.Of(version))
 	}
-	return p.layout.Schedule(p.Buffers, roots)
+	return p.Schedule(roots)
 }
 
 // Asserts groups the asserts, in file order, into the roots of runs that each start on fresh memory. Asserts with no
@@ -101,6 +101,6 @@ func withArguments(inliner *derive.Inliner, n *ir.Node) ([]*ir.Node, *ir.Error) 
 }
 
 // Schedule puts roots that came from Asserts or Inline in running order.
-func (p *Program) Schedule(roots []*ir.Node) (*ir.Schedule, *ir.Error) {
+func (p *Program) Schedule(roots []*ir.Node) *ir.Schedule {
 	return p.layout.Schedule(p.Buffers, roots)
 }

@@ -85,3 +85,30 @@ func hullOf(items []*Node) Interval {
 	}
 	return hull
 }
+
+// CanFail reports whether n itself may raise a runtime error, as far as the intervals of its operands tell.
+func (n *Node) CanFail() bool {
+	switch n.Op {
+	case Div, Mod:
+		return Interval{}.Within(n.Args[1].elementRange())
+	case Shl:
+		return !n.Args[1].elementRange().Within(Interval{0, 31})
+	case Cast:
+		return n.Args[0].DType == F32 && n.DType == I32
+	case Index:
+		for axis, index := range n.Args[1:] {
+			if !index.Range.Within(Interval{0, int64(n.Args[0].Shape[axis] - 1)}) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// elementRange is Range, and sees through the expand of a scalar too.
+func (n *Node) elementRange() Interval {
+	if n.Op == Expand {
+		return n.Args[0].Range
+	}
+	return n.Range
+}

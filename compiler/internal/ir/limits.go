@@ -22,3 +22,14 @@ const (
 	// MaxLoopDepth bounds nested loops, and the ranges open in one node.
 	MaxLoopDepth = 256
 )
+
+// CheckMemory returns an error if these buffers and allocs together are past the memory limit.
+func CheckMemory(storages []*Node) *Error {
+	total := 0
+	for _, n := range storages {
+		if total += n.Bytes(); total > MaxMemoryBytes {
+			return Errorf(n.Pos, "with %%%s, buffers and allocs take %d bytes, past the memory limit of %d", n.Name, total, MaxMemoryBytes)
+		}
+	}
+	return nil
+}

@@ -119,3 +119,14 @@ func (n *Node) Type() string {
 	}
 	return n.DType.String() + n.Shape.String()
 }
+
+// Bytes is the room that the node's elements take in memory.
+func (n *Node) Bytes() int { return n.Shape.Size() * n.DType.Size() }
+
+// Splat returns the bits of every element of n, if it is a literal or a literal expanded.
+func (n *Node) Splat() (bits uint32, ok bool) {
+	if n.Op == Expand {
+		n = n.Args[0]
+	}
+	return n.Bits, n.Op == Const
+}

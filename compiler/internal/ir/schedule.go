@@ -1,6 +1,9 @@
 package ir
 
-import "iter"
+import (
+	"iter"
+	"slices"
+)
 
 // Schedule is a program in running order, with calls inlined. Versions have done their work by now: a load takes a
 // snapshot of its storage when its turn comes, and a store writes when its turn comes.
@@ -37,4 +40,30 @@ func (b *Block) each(yield func(Item) bool) bool {
 		}
 	}
 	return true
+}
+
+// Accesses returns the buffers and allocs that the schedule loads from, and those that it stores into.
+func (s *Schedule) Accesses() (read, written map[*Node]bool) {
+	read, written = map[*Node]bool{}, map[*Node]bool{}
+	for item := range s.Root.All() {
+		switch n := item.Node; {
+		case n == nil:
+		case n.Op == Load:
+			read[n.Storage] = true
+		case n.Op == Store:
+			written[n.Storage] = true
+		}
+	}
+	return read, written
+}
+
+// Allocs lists the allocs of every block.
+func (s *Schedule) Allocs() []*Node {
+	allocs := slices.Clone(s.Root.Allocs)
+	for item := range s.Root.All() {
+		if item.Loop != nil {
+			allocs = append(allocs, item.Loop.Allocs...)
+		}
+	}
+	return allocs
 }

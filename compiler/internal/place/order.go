@@ -8,11 +8,8 @@ import (
 
 // Schedule puts what lies beneath the roots in running order: depth first, so that the roots come in the order given
 // and a value comes as late as it can. Any root that touches memory must have been a root of the layout.
-func (l *Layout) Schedule(buffers, roots []*ir.Node) (*ir.Schedule, *ir.Error) {
-	order, err := l.order(roots, ir.PostOrder(roots, nil))
-	if err != nil {
-		return nil, err
-	}
+func (l *Layout) Schedule(buffers, roots []*ir.Node) *ir.Schedule {
+	order, _ := l.order(roots, ir.PostOrder(roots, nil)) // New found an order for the whole, so each part has one
 	blocks := map[*Loop]*ir.Block{}
 	block := func(loop *Loop) *ir.Block {
 		if blocks[loop] == nil {
@@ -34,7 +31,7 @@ func (l *Layout) Schedule(buffers, roots []*ir.Node) (*ir.Schedule, *ir.Error) {
 			b.Items = append(b.Items, ir.Item{Node: n})
 		}
 	}
-	return &ir.Schedule{Buffers: buffers, Root: block(l.top)}, nil
+	return &ir.Schedule{Buffers: buffers, Root: block(l.top)}
 }
 
 // order sorts nodes, which are all that lies beneath the roots, so that the items of each loop are in running order.

@@ -1,0 +1,145 @@
+// Package simplify rewrites a schedule without changing a bit of what it computes on any input on which it has no
+// runtime error.
+//
+// It copies the schedule into a new graph, item by item, and applies the table of rules to each value as it is copied.
+// Loads, stores and loops keep their places. So does every value, because a rewrite that would change the ranges open
+// in a node is refused; as is one that would widen its interval, on which a proof of bounds may rest.
+package simplify
+
+import (
+	"slices"
+
+	"github.com/uirjit/uirjit/compiler/internal/ir"
+)
+
+type simplifier struct {
+	graph  *ir.Graph
+	rules  []rule
+	copies map[*ir.Node]*ir.Node
+	listed map[*ir.Node]bool
+}
+
+// Schedule returns the simplified schedule and the graph that holds its nodes. Versions have done their work, so an
+// after is replaced by its storage.
+func Schedule(schedule *ir.Schedule) (*ir.Schedule, *ir.Graph) {
+	s := newSimplifier(rules)
+	return s.schedule(schedule), s.graph
+}
+
+// Value returns the simplified form of a value that has no call or memory beneath it.
+func Value(n *ir.Node) *ir.Node { return newSimplifier(rules).value(n) }
+
+func newSimplifier(rules []rule) *simplifier {
+	return &simplifier{ir.NewGraph(), rules, map[*ir.Node]*ir.Node{}, map[*ir.Node]bool{}}
+}
+
+func (s *simplifier) value(root *ir.Node) *ir.Node {
+	for _, n := range ir.PostOrder([]*ir.Node{root}, nil) {
+		s.copy(n)
+	}
+	return s.copies[root]
+}
+
+func (s *simplifier) schedule(old *ir.Schedule) *ir.Schedule {
+	result := &ir.Schedule{Buffers: s.copyAll(old.Buffers), Root: s.block(old.Root)}
+	prune(result.Root, map[*ir.Node]bool{})
+	return result
+}
+
+func (s *simplifier) copyAll(nodes []*ir.Node) []*ir.Node {
+	copies := make([]*ir.Node, len(nodes))
+	for i, n := range nodes {
+		copies[i] = s.copy(n)
+	}
+	return copies
+}
+
+// copy returns the new form of a node whose listed operands are copied already.
+func (s *simplifier) copy(old *ir.Node) *ir.Node {
+	if old.Op == ir.After {
+		old = old.Storage
+	}
+	if n := s.copies[old]; n != nil {
+		return n
+	}
+	if old.Op == ir.View && old.Args[0].Op == ir.View && s.copies[old.Args[0]] == nil {
+		// Outermost first, so that a long chain of views does not recurse.
+		uncopied := func(n *ir.Node) bool { return n.Op == ir.View && s.copies[n] == nil }
+		s.copyAll(ir.PostOrder(old.Args[:1], uncopied))
+	}
+	var n *ir.Node
+	if args := s.copyAll(old.Args); old.Op == ir.Load || old.Op == ir.Store {
+		open := s.copyAll(old.Open)
+		slices.SortFunc(open, ir.ByID)
+		n = s.graph.Pin(old, args, open)
+	} else {
+		n = s.rewrite(s.graph.Rebuild(old, args))
+	}
+	s.copies[old] = n
+	return n
+}
+
+// rewrite applies rules to n, whose operands are simplified, until none applies.
+func (s *simplifier) rewrite(n *ir.Node) *ir.Node {
+	for _, r := range s.rules {
+		if !r.matches(n.Op) {
+			continue
+		}
+		if result := r.rewrite(s.graph, n); result != nil && result != n && slices.Equal(result.Open, n.Open) && result.Range.Within(n.Range) {
+			return s.rewrite(result)
+		}
+	}
+	return n
+}
+
+func (s *simplifier) block(old *ir.Block) *ir.Block {
+	b := new(ir.Block)
+	if old.Range != nil {
+		b.Range = s.copy(old.Range)
+	}
+	b.Allocs = s.copyAll(old.Allocs)
+	for _, item := range old.Items {
+		if item.Loop != nil {
+			b.Items = append(b.Items, ir.Item{Loop: s.block(item.Loop)})
+		} else {
+			s.list(b, s.copy(item.Node))
+		}
+	}
+	return b
+}
+
+// list adds n to the block unless it has its place already, after any operands that a rule made for it.
+func (s *simplifier) list(b *ir.Block, n *ir.Node) {
+	if !n.Op.Listed() || s.listed[n] {
+		return
+	}
+	s.listed[n] = true
+	for _, operand := range n.Args {
+		s.list(b, operand)
+	}
+	b.Items = append(b.Items, ir.Item{Node: n})
+}
+
+// prune drops the values that the rewrites left with no user. A stage stays, since the program asked for its temporary.
+func prune(b *ir.Block, used map[*ir.Node]bool) {
+	var kept []ir.Item
+	for _, item := range slices.Backward(b.Items) {
+		switch n := item.Node; {
+		case n == nil:
+			prune(item.Loop, used)
+			used[item.Loop.Range.Args[0]] = true
+		case used[n] || n.Op == ir.Store || n.Op == ir.Stage:
+			for _, operand := range n.Args {
+				for ; operand.Op == ir.View; operand = operand.Args[0] {
+					used[operand.Args[1]] = true
+				}
+				used[operand] = true
+			}
+		default:
+			continue
+		}
+		kept = append(kept, item)
+	}
+	slices.Reverse(kept)
+	b.Items = kept
+}

@@ -1,0 +1,71 @@
+package compiler
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/uirjit/uirjit/compiler/internal/interp"
+	"github.com/uirjit/uirjit/compiler/internal/ir"
+)
+
+// InterpretOptions adjusts [Program.Interpret]. The zero value runs the program rightly and to its end.
+type InterpretOptions struct {
+	// MaxSteps, if positive, bounds the work. A step is one element computed, moved or folded, or one scalar statement
+	// of a loop; it takes from one to about twenty nanoseconds. An n×n×n matmul is a little over n³ steps.
+	MaxSteps int64
+	// Mistake is made on purpose, to learn whether it explains a wrong result.
+	Mistake Mistake
+}
+
+// Interpret computes the program's outputs in place, by the reference semantics, and ignores its asserts. The buffers
+// match [Program.Buffers] and do not overlap. The error is a [*RuntimeError], an [*InvalidError], [ErrStepBudget] or
+// the context's; the buffers may then be partly written.
+func (p *Program) Interpret(ctx context.Context, buffers []Data, options InterpretOptions) error {
+	if err := p.runnable(); err != nil {
+		return err
+	}
+	if len(buffers) != len(p.checked.Buffers) {
+		return fmt.Errorf("%s has %d buffers, but was given %d", p.Name(), len(p.checked.Buffers), len(buffers))
+	}
+	if int(options.Mistake) >= len(mistakes) {
+		return fmt.Errorf("unknown %v", options.Mistake)
+	}
+	memory := make(map[*ir.Node][]byte, len(buffers))
+	for i, n := range p.checked.Buffers {
+		if buffers[i].DType != DType(n.DType) || len(buffers[i].Bytes) != n.Bytes() {
+			return fmt.Errorf("slot %d of %s needs %s, but was given %d bytes of %v", n.Slot, p.Name(), n.Type(), len(buffers[i].Bytes), buffers[i].DType)
+		}
+		memory[n] = buffers[i].Bytes
+	}
+	return p.public(interp.Run(ctx, p.outputs(), interp.Options{Buffers: memory, MaxSteps: options.MaxSteps, Mistake: mistakes[options.Mistake].Mistake}))
+}
+
+// CheckAsserts takes the asserts in file order, each on fresh memory, and stops at the first that fails with an
+// [*AssertError] or meets a [*RuntimeError]. It may also return an [*InvalidError] for a limit, or the context's error.
+func (p *Program) CheckAsserts(ctx context.Context) error {
+	runs, limit := p.asserts()
+	if limit != nil {
+		return p.invalid(limit)
+	}
+	for _, roots := range runs {
+		schedule := p.checked.Schedule(roots)
+		touched, written := schedule.Accesses()
+		maps.Copy(touched, written)
+		storages := slices.SortedFunc(maps.Keys(touched), ir.ByID)
+		if err := ir.CheckMemory(storages); err != nil {
+			return p.invalid(err)
+		}
+		memory := map[*ir.Node][]byte{}
+		for _, n := range storages {
+			if n.Op == ir.Buffer {
+				memory[n] = p.initial(n).Bytes
+			}
+		}
+		if err := interp.Run(ctx, schedule, interp.Options{Buffers: memory}); err != nil {
+			return p.public(err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,172 @@
+package compiler
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/uirjit/uirjit/compiler/internal/check"
+	"github.com/uirjit/uirjit/compiler/internal/ir"
+	"github.com/uirjit/uirjit/compiler/internal/simplify"
+)
+
+// Program is a valid program, with its data files read. Get one from [Load] or [Parse].
+type Program struct {
+	source
+	checked  *check.Program
+	declared map[*ir.Node][]byte
+
+	// These are worked out on first use.
+	outputs    func() *ir.Schedule
+	runnable   func() error
+	buffers    func() []Buffer
+	simplified func() (*ir.Schedule, *ir.Graph)
+	asserts    func() ([][]*ir.Node, *ir.Error)
+	out        func() ([]*ir.Node, error)
+}
+
+func newProgram(src source, checked *check.Program) *Program {
+	p := &Program{source: src, checked: checked, declared: map[*ir.Node][]byte{}}
+	p.outputs = sync.OnceValue(checked.Outputs)
+	p.runnable = sync.OnceValue(p.checkRunnable)
+	p.buffers = sync.OnceValue(p.describeBuffers)
+	p.simplified = sync.OnceValues(func() (*ir.Schedule, *ir.Graph) { return simplify.Schedule(p.outputs()) })
+	p.asserts = sync.OnceValues(checked.Asserts)
+	p.out = sync.OnceValues(p.inlineOut)
+	return p
+}
+
+// Name is the name of the program's file, without its folder and without .uir.
+func (p *Program) Name() string { return strings.TrimSuffix(filepath.Base(p.path), ".uir") }
+
+// Buffers describes the program's buffers in slot order, which is the order of every []Data.
+func (p *Program) Buffers() []Buffer { return slices.Clone(p.buffers()) }
+
+func (p *Program) describeBuffers() []Buffer {
+	read, written := p.outputs().Accesses()
+	control := controlStorages(p.outputs())
+	buffers := make([]Buffer, len(p.checked.Buffers))
+	for i, n := range p.checked.Buffers {
+		buffers[i] = Buffer{
+			Slot: n.Slot, Name: n.Name, DType: DType(n.DType), Len: n.Shape[0],
+			Read: read[n], Written: written[n], Declared: p.declared[n] != nil, Control: control[n] && n.DType == ir.I32,
+		}
+	}
+	return buffers
+}
+
+// controlStorages finds the memory whose contents reach a loop bound, an index, a divisor or a shift count, directly or
+// by way of other memory. An offset does not count, since any contents keep it in bounds.
+func controlStorages(schedule *ir.Schedule) map[*ir.Node]bool {
+	var pending []*ir.Node
+	stored := map[*ir.Node][]*ir.Node{}
+	for item := range schedule.Root.All() {
+		switch n := item.Node; {
+		case n == nil:
+			pending = append(pending, item.Loop.Range.Args[0])
+		case n.Op == ir.Index, n.Op == ir.Div, n.Op == ir.Mod, n.Op == ir.Shl:
+			pending = append(pending, n.Args[1:]...)
+		case n.Op == ir.Store:
+			stored[n.Storage] = append(stored[n.Storage], n.Args[1])
+		}
+	}
+	reached := map[*ir.Node]bool{}
+	for len(pending) > 0 {
+		n := pending[len(pending)-1]
+		if pending = pending[:len(pending)-1]; reached[n] {
+			continue
+		}
+		reached[n] = true
+		if n.Op == ir.Load {
+			pending = append(pending, n.Storage)
+		} else {
+			pending = append(append(pending, n.Args...), stored[n]...)
+		}
+	}
+	return reached
+}
+
+// Initial returns new copies of the buffers as the program declares them. It fails only past the memory limit.
+func (p *Program) Initial() ([]Data, error) {
+	if err := ir.CheckMemory(p.checked.Buffers); err != nil {
+		return nil, p.invalid(err)
+	}
+	data := make([]Data, len(p.checked.Buffers))
+	for i, buffer := range p.checked.Buffers {
+		data[i] = p.initial(buffer)
+	}
+	return data, nil
+}
+
+func (p *Program) initial(buffer *ir.Node) Data {
+	data := NewData(DType(buffer.DType), buffer.Shape[0])
+	copy(data.Bytes, p.declared[buffer])
+	return data
+}
+
+// DataFiles lists the files in the program's folder that it names with url=, sorted and with / between their parts.
+func (p *Program) DataFiles() []string {
+	var paths []string
+	for _, contents := range p.checked.Contents {
+		if contents.File != nil && !contents.File.Remote() {
+			paths = append(paths, contents.File.URL)
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// LoopsAllowed reports whether the course lets C that is rendered from the program hold a for loop.
+func (p *Program) LoopsAllowed() bool {
+	const longestUnrolled = 32
+	return slices.ContainsFunc(p.checked.Written(), func(n *ir.Node) bool {
+		switch n.Op {
+		case ir.Range, ir.Expand, ir.Reduce, ir.Reshape, ir.Permute, ir.Pad, ir.Stage, ir.Shrink:
+			return true
+		}
+		return n.Op.IsValue() && len(n.Shape) > 0 && (n.Op.Elementwise() || len(n.Shape) > 1 || n.Shape[0] > longestUnrolled)
+	})
+}
+
+// checkRunnable says why the outputs cannot be computed, whatever the data.
+func (p *Program) checkRunnable() error {
+	schedule := p.outputs()
+	for item := range schedule.Root.All() {
+		if n := item.Node; n != nil && n.Op == ir.Param {
+			return p.invalidAt(n, "an output needs param %d, which no call binds", n.Slot)
+		}
+	}
+	if err := ir.CheckMemory(slices.Concat(schedule.Buffers, schedule.Allocs())); err != nil {
+		return p.invalid(err)
+	}
+	return nil
+}
+
+// lowered returns the schedule that code is generated from: that of the outputs, simplified.
+func (p *Program) lowered() (*ir.Schedule, error) {
+	if err := p.runnable(); err != nil {
+		return nil, err
+	}
+	schedule, _ := p.simplified()
+	return schedule, nil
+}
+
+var faultCauses = map[ir.Op]string{
+	ir.Div:   "division by zero",
+	ir.Mod:   "division by zero",
+	ir.Shl:   "a shift count is outside 0..31",
+	ir.Cast:  "a NaN or a float out of range cannot be cast to i32",
+	ir.Index: "an index is out of range",
+}
+
+// Fault returns the error that a nonzero result of the program's tuned C stands for.
+func (p *Program) Fault(code int32) *RuntimeError {
+	_, graph := p.simplified()
+	if nodes := graph.Nodes(); code >= 1 && int(code) <= len(nodes) {
+		if n := nodes[code-1]; faultCauses[n.Op] != "" {
+			return p.runtimeError(n, faultCauses[n.Op])
+		}
+	}
+	return &RuntimeError{p.problem(ir.Errorf(ir.Pos{}, "runtime error with the unknown code %d", code))}
+}

@@ -1,0 +1,58 @@
+package compiler
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/uirjit/uirjit/compiler/internal/ir"
+	"github.com/uirjit/uirjit/compiler/internal/simplify"
+)
+
+// outName is the statement that the course's simplify command is about.
+const outName = "out"
+
+// Simplify returns a program that defines %out with the same type and the same bits, on every value of its params on
+// which the original has no runtime error. The error is an [*InvalidError] if there is no %out over params alone.
+func (p *Program) Simplify() (string, error) {
+	roots, err := p.out()
+	if err != nil {
+		return "", err
+	}
+	out := simplify.Value(roots[len(roots)-1])
+	names, taken := map[*ir.Node]string{out: outName}, map[string]int{outName: 1}
+	var text strings.Builder
+	for _, n := range ir.PostOrder([]*ir.Node{out}, func(n *ir.Node) bool { return n == out || n.Op != ir.Const }) {
+		if n != out {
+			names[n] = freshName(n.Name, taken)
+		}
+		fmt.Fprintf(&text, "%%%s = %s\n", names[n], n.Statement(func(operand *ir.Node) string { return names[operand] }))
+	}
+	return text.String(), nil
+}
+
+// freshName returns base, with a number after it if it is taken. Taken counts the tries at each name.
+func freshName(base string, taken map[string]int) string {
+	name := base
+	for taken[name] > 0 {
+		taken[base]++
+		name = fmt.Sprintf("%s_%d", base, taken[base])
+	}
+	taken[name] = 1
+	return name
+}
+
+// inlineOut returns the roots that evaluate %out, which is the last of them.
+func (p *Program) inlineOut() ([]*ir.Node, error) {
+	out := p.checked.Named(outName)
+	switch {
+	case out == nil:
+		return nil, p.invalid(ir.Errorf(ir.Pos{}, "no statement defines %%out").WithHint("simplify works on a value named %%out, defined over params"))
+	case !out.Op.IsValue() || out.Has(ir.HasMemory) || len(out.Open) > 0:
+		return nil, p.invalidAt(out, "%%out must be a value over params, with no memory or range beneath it")
+	}
+	roots, err := p.checked.Inline(out)
+	if err != nil {
+		return nil, p.invalid(err)
+	}
+	return roots, nil
+}
