@@ -7,6 +7,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/uirjit/uirjit/compiler"
 	"github.com/uirjit/uirjit/native"
 )
 
@@ -42,6 +43,8 @@ func exitCode(err error) int {
 	switch {
 	case err == nil:
 		return 0
+	case is[*compiler.AssertError](err):
+		return exitFailed
 	case is[*native.EnvironmentError](err), errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
 		return exitEnvironment
 	}

@@ -142,7 +142,13 @@ func TestTheLeastRecentlyUsedObjectsGo(t *testing.T) {
 func TestClearLeavesOtherFilesAlone(t *testing.T) {
 	f := newFixture(t, copyingCompiler)
 	f.get("a")
-	theirs := []string{filepath.Join(f.Dir, "notes.txt"), filepath.Join(f.objectsDir(), "mine.so")}
+	must(t, os.Mkdir(f.downloadsDir(), 0o700))
+	download := filepath.Join(f.downloadsDir(), strings.Repeat("5a", 32))
+	must(t, os.WriteFile(download, nil, 0o600))
+	if count, _, _ := f.Usage(); count != 2 {
+		t.Errorf("counted %d files, want an object and a download", count)
+	}
+	theirs := []string{filepath.Join(f.downloadsDir(), "x.npy"), filepath.Join(f.Dir, "notes.txt"), filepath.Join(f.objectsDir(), "mine.so")}
 	for _, path := range theirs {
 		must(t, os.WriteFile(path, nil, 0o600))
 	}

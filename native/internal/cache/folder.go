@@ -17,13 +17,14 @@ const (
 // Cache is a folder that only this user can write to.
 type Cache struct {
 	Dir   string
-	Limit int64 // bytes of objects
+	Limit int64 // bytes
 }
 
 // The cache touches nothing in Dir but these, because UIRJIT_CACHE may name a folder that holds other things too.
-func (c *Cache) objectsDir() string { return filepath.Join(c.Dir, "objects") }
-func (c *Cache) workDirs() string   { return filepath.Join(c.objectsDir(), "building") }
-func (c *Cache) ledger() string     { return filepath.Join(c.objectsDir(), "ledger") }
+func (c *Cache) objectsDir() string   { return filepath.Join(c.Dir, "objects") }
+func (c *Cache) downloadsDir() string { return filepath.Join(c.Dir, "data") }
+func (c *Cache) workDirs() string     { return filepath.Join(c.objectsDir(), "building") }
+func (c *Cache) ledger() string       { return filepath.Join(c.objectsDir(), "ledger") }
 
 // Open returns the cache in UIRJIT_CACHE. Without that setting it is in the user's cache folder or, if there is no
 // usable one, in the temporary folder.

@@ -1,6 +1,8 @@
 package cache
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"io/fs"
 	"math"
@@ -63,31 +65,47 @@ func (c *Cache) makeRoom(size int64) {
 		return
 	}
 
-	objects, _ := c.objects()
-	slices.SortFunc(objects, func(a, b fs.FileInfo) int { return a.ModTime().Compare(b.ModTime()) })
-	for _, object := range objects {
-		units += ledgerUnits(object.Size())
+	entries, _ := c.entries()
+	slices.SortFunc(entries, func(a, b entry) int { return a.ModTime().Compare(b.ModTime()) })
+	for _, entry := range entries {
+		units += ledgerUnits(entry.Size())
 	}
-	for _, oldest := range objects {
+	for _, oldest := range entries {
 		if units*ledgerUnit <= c.Limit/4*3 {
 			break
 		}
-		_ = os.Remove(filepath.Join(c.objectsDir(), oldest.Name()))
+		_ = os.Remove(oldest.path)
 		units -= ledgerUnits(oldest.Size())
 	}
 	_ = os.Truncate(c.ledger(), units)
 }
 
-func (c *Cache) objects() ([]fs.FileInfo, error) {
-	entries, err := os.ReadDir(c.objectsDir())
-	var objects []fs.FileInfo
-	for _, entry := range entries {
-		key, isObject := strings.CutSuffix(entry.Name(), objectSuffix)
-		if info, err := entry.Info(); err == nil && isObject && len(key) == 2*len(Key{}) {
-			objects = append(objects, info)
+// entry is a file that the cache may remove.
+type entry struct {
+	path string
+	fs.FileInfo
+}
+
+// entries lists the objects and the downloaded data files, which package compiler keeps beside them. Both kinds are
+// named by a hash, and anything else is left alone.
+func (c *Cache) entries() ([]entry, error) {
+	var entries []entry
+	for dir, suffix := range map[string]string{c.objectsDir(): objectSuffix, c.downloadsDir(): ""} {
+		files, err := os.ReadDir(dir)
+		if err != nil && dir == c.objectsDir() {
+			return nil, c.Unusable(err)
+		}
+		for _, file := range files {
+			name, suffixed := strings.CutSuffix(file.Name(), suffix)
+			if hash, err := hex.DecodeString(name); err != nil || !suffixed || len(hash) != sha256.Size {
+				continue
+			}
+			if info, err := file.Info(); err == nil {
+				entries = append(entries, entry{filepath.Join(dir, file.Name()), info})
+			}
 		}
 	}
-	return objects, err
+	return entries, nil
 }
 
 func (c *Cache) removeAbandonedWork() {
@@ -99,33 +117,26 @@ func (c *Cache) removeAbandonedWork() {
 	}
 }
 
-// Usage returns how many objects the cache holds, and their size.
+// Usage returns how many files the cache holds, and their size.
 func (c *Cache) Usage() (count int, size int64, err error) {
-	objects, err := c.objects()
-	if err != nil {
-		return 0, 0, c.Unusable(err)
+	entries, err := c.entries()
+	for _, entry := range entries {
+		size += entry.Size()
 	}
-	for _, object := range objects {
-		size += object.Size()
-	}
-	return len(objects), size, nil
+	return len(entries), size, err
 }
 
-// Clear removes every object. Builds that are under way in other processes go on undisturbed.
+// Clear removes every object and download. Builds that are under way in other processes go on undisturbed.
 func (c *Cache) Clear() error {
 	c.removeAbandonedWork()
-	objects, err := c.objects()
-	paths := []string{c.ledger()}
-	for _, object := range objects {
-		paths = append(paths, filepath.Join(c.objectsDir(), object.Name()))
-	}
-	for _, path := range paths {
-		if failure := os.Remove(path); err == nil && !errors.Is(failure, fs.ErrNotExist) {
-			err = failure
-		}
-	}
+	entries, err := c.entries()
 	if err != nil {
-		return c.Unusable(err)
+		return err
+	}
+	for _, entry := range append(entries, entry{path: c.ledger()}) {
+		if err := os.Remove(entry.path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return c.Unusable(err)
+		}
 	}
 	return nil
 }

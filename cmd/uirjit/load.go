@@ -1,0 +1,62 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/uirjit/uirjit/compiler"
+	"github.com/spf13/cobra"
+)
+
+// stdinName stands for the file "-" in messages.
+const stdinName = "<stdin>"
+
+// openInput opens a file, or standard input for "-", and returns the name to call it in messages.
+func openInput(cmd *cobra.Command, path string) (name string, input io.ReadCloser, err error) {
+	if path == "-" {
+		return stdinName, io.NopCloser(cmd.InOrStdin()), nil
+	}
+	if input, err = os.Open(path); err != nil {
+		return "", nil, unreadable(path, err)
+	}
+	return path, input, nil
+}
+
+// readInput is openInput for the whole contents at once.
+func readInput(cmd *cobra.Command, path string) (name string, contents []byte, err error) {
+	name, input, err := openInput(cmd, path)
+	if err != nil {
+		return "", nil, err
+	}
+	defer input.Close()
+	contents, err = io.ReadAll(io.LimitReader(input, compiler.MaxSourceBytes+1))
+	if len(contents) > compiler.MaxSourceBytes {
+		err = fmt.Errorf("it is past the source size limit of %d bytes", compiler.MaxSourceBytes)
+	}
+	if err != nil {
+		return "", nil, unreadable(name, err)
+	}
+	return name, contents, nil
+}
+
+func unreadable(name string, err error) error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathError.Err
+	}
+	return fmt.Errorf("invalid: %s: %w", name, err)
+}
+
+// loadProgram loads the program in a file, or in standard input for "-".
+func loadProgram(cmd *cobra.Command, path string) (*compiler.Program, error) {
+	if path != "-" {
+		return compiler.Load(cmd.Context(), path)
+	}
+	name, source, err := readInput(cmd, path)
+	if err != nil {
+		return nil, err
+	}
+	return compiler.Parse(cmd.Context(), name, source)
+}

@@ -1,0 +1,71 @@
+package verify
+
+import (
+	"math"
+	"math/rand/v2"
+)
+
+const (
+	signBit      = 1 << 31
+	infinityBits = 0x7f800000
+	mantissaBits = 23
+	exponentBias = 127
+)
+
+var (
+	negativeZero = math.Float32frombits(signBit)
+	infinity     = math.Float32frombits(infinityBits)
+	// The second has its sign set and a payload, which trips code that orders floats by their bits.
+	notNumbers = []float32{math.Float32frombits(0x7fc00000), math.Float32frombits(0xffc00001)}
+)
+
+// withExponents draws floats of either sign and any mantissa whose biased exponent is in [low, high].
+func withExponents(low, high int32) func(*rand.Rand) float32 {
+	exponent := between(low, high)
+	return func(random *rand.Rand) float32 {
+		return math.Float32frombits(random.Uint32()&^infinityBits | uint32(exponent(random))<<mantissaBits)
+	}
+}
+
+func eitherSign(magnitudes ...float32) func(*rand.Rand) float32 {
+	var values []float32
+	for _, magnitude := range magnitudes {
+		values = append(values, magnitude, -magnitude)
+	}
+	return oneOf(values...)
+}
+
+var (
+	signedFloats = uniform(-1, 1)
+	signedInts   = between(-1000, 999)
+	// Small enough that no sum or product of them overflows, which would hide the rest behind an infinity.
+	tameEdges    = eitherSign(0, math.SmallestNonzeroFloat32, 0x1p-126-0x1p-149, 0x1p-126, 0x1p-24, 0.5, 1-0x1p-24, 1, 1+0x1p-23, 2)
+	hugeEdges    = eitherSign(126, 128, 150, 1<<23-0.5, 1<<23, 1<<24, 1<<31-128, 1<<31, 1e30, math.MaxFloat32)
+	integerEdges = oneOf[int32](math.MinInt32, math.MinInt32+1, -1<<24-1, -2, -1, 0, 1, 2, 31, 32, 1<<24+1, math.MaxInt32)
+
+	// 1 is a valid bound, divisor and shift, and nearly always a valid index.
+	safeControl = controlRecipe{low: 1, high: 1}
+
+	signedInputs   = inputRecipe{name: "random signed", float: signedFloats, integer: signedInts, control: controlRecipe{low: 1, high: 3}}
+	positiveInputs = inputRecipe{name: "random positive", float: uniform(0, 1), integer: between(0, 999), control: signedInputs.control}
+)
+
+// inputRecipes lists the sets after the declared one. One NaN can hide a whole matmul, so most hold none.
+var inputRecipes = []inputRecipe{
+	signedInputs,
+	positiveInputs,
+	{name: "wide range", float: withExponents(exponentBias-20, exponentBias+20), integer: between(math.MinInt32, math.MaxInt32), control: safeControl},
+	{name: "ties", float: eitherSign(0, 0.5, 1, 1.5, 2, 2.5, 3), integer: between(-3, 3), control: safeControl},
+	{name: "all negative", float: uniform(-2, -0x1p-10), integer: between(-1000, -1), boolean: oneOf(true), control: safeControl},
+	{name: "finite edges", float: mixOf(tameEdges, tameEdges, signedFloats), integer: integerEdges, control: safeControl},
+	{name: "huge values", float: mixOf(hugeEdges, signedFloats), integer: mixOf(integerEdges, signedInts), control: safeControl},
+	{name: "subnormals", float: withExponents(0, 1), integer: signedInts, control: safeControl, needs: isFloatBuffer},
+	{name: "zeros", float: oneOf[float32](0), integer: oneOf[int32](0), boolean: oneOf(false), control: safeControl, constant: true},
+	{name: "negative zeros", float: oneOf(negativeZero), integer: oneOf[int32](math.MinInt32), control: safeControl, constant: true},
+	{name: "mixed zeros", float: eitherSign(0), integer: between(-1, 0), control: safeControl},
+	{name: "one NaN", float: signedFloats, integer: signedInts, control: safeControl, lone: notNumbers, needs: isFloatBuffer},
+	{name: "one infinity", float: signedFloats, integer: signedInts, control: safeControl, lone: []float32{infinity, -infinity}, needs: isFloatBuffer},
+	{name: "all edges", float: mixOf(tameEdges, hugeEdges, eitherSign(0, infinity), oneOf(notNumbers...)), integer: integerEdges, control: safeControl, needs: isFloatBuffer},
+	{name: "controls 0 to 1", float: signedFloats, integer: signedInts, control: controlRecipe{low: 0, high: 1, always: true}, needs: isControlBuffer},
+	{name: "controls -1 to 8", float: signedFloats, integer: signedInts, control: controlRecipe{low: -1, high: 8, always: true}, needs: isControlBuffer},
+}
