@@ -1,0 +1,125 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/uirjit/uirjit/compiler/internal/ir"
+)
+
+const (
+	// maxCopies bounds how many places compute one value, which keeps the code linear in the program.
+	maxCopies = 12
+	// maxChoices is the most items of a stack that are computed only to choose one.
+	maxChoices = 4
+)
+
+// decide is the one place that chooses between fusing n and keeping it.
+func (p *planner) decide(n *ir.Node, uses []use) Reason {
+	switch {
+	case len(n.Shape) == 0:
+		return p.decideScalar(n, uses)
+	case len(uses) == 0:
+		return Inlined
+	case n.Op == ir.Stage:
+		return Staged
+	case n.Op == ir.Load:
+		return keepIf(p.overwritten(n, uses), Overwritten)
+	case uses[0].direct, Moves(n.Op) && n.Op != ir.Pad, n.Op == ir.Stack && Constants(n):
+		return Inlined
+	case n.Op == ir.Stack && p.choices(n, uses) > maxChoices && !windows(n):
+		return WideStack
+	case p.strategy == Materialized && n.Op != ir.Stack && n.Op != ir.Pad && !p.foldedProduct(n):
+		return Computed
+	case n.Op == ir.Reduce && (len(uses) > 1 || uses[0].repeated || !p.order.sameBlock(n, uses[0].nest.root)):
+		return RepeatedReduce
+	case len(uses) > maxCopies:
+		return Growth
+	case p.strategy != Auto:
+		return Inlined
+	case n.Op == ir.Reduce:
+		return keepIf(uses[0].folded, NestedReduce)
+	}
+	return keepIf(p.cheaperStored(n, uses), Cheaper)
+}
+
+func keepIf(keep bool, reason Reason) Reason {
+	if keep {
+		return reason
+	}
+	return Inlined
+}
+
+// decideScalar gives a scalar a variable, unless just one other scalar or scalar store needs it, in the same block.
+func (p *planner) decideScalar(n *ir.Node, uses []use) Reason {
+	switch {
+	case p.Symbols[n] != nil:
+		return Scalar
+	case len(uses) == 0, p.offsets[n] != nil:
+		return Inlined
+	case n.Op == ir.Load, n.Op == ir.Reduce, n.Op == ir.Stage, len(uses) > 1:
+		return Scalar
+	}
+	u := uses[0]
+	return keepIf(u.repeated || u.folded || !p.order.sameBlock(n, u.nest.root), Scalar)
+}
+
+// Arithmetic reports whether the index algebra already holds the value of the scalar n.
+func (p *Plan) Arithmetic(n *ir.Node) bool { return p.offsets[n] != nil && p.Symbols[n] == nil }
+
+// recomputation is how many times over the uses compute n.
+func (p *planner) recomputation(n *ir.Node, uses []use) float64 {
+	var count float64
+	for _, u := range uses {
+		count += u.count
+	}
+	return count / (float64(n.Shape.Size()) * p.order.runs(n))
+}
+
+// choices is the most items of the stack n that one use leaves open.
+func (p *planner) choices(n *ir.Node, uses []use) int {
+	most := 0
+	for _, u := range uses {
+		first, last := Items(n, u.at)
+		most = max(most, last-first+1)
+	}
+	return most
+}
+
+// windows reports whether the stack n holds windows of one value at fixed offsets, so that a table of offsets picks
+// the item.
+func windows(n *ir.Node) bool {
+	return !slices.ContainsFunc(n.Args, func(item *ir.Node) bool {
+		return item.Op != ir.Shrink || len(item.Shape) == 0 || item.Args[0] != n.Args[0].Args[0] ||
+			slices.ContainsFunc(item.Args[1:], func(offset *ir.Node) bool { return offset.Op != ir.Const })
+	})
+}
+
+// foldedProduct reports whether n is a broadcast product that only a reduce needs.
+func (p *planner) foldedProduct(n *ir.Node) bool {
+	return n.Op == ir.Mul && p.reduced[n] && slices.ContainsFunc(n.Args, func(factor *ir.Node) bool {
+		for Moves(factor.Op) && factor.Op != ir.Expand && factor.Op != ir.Stage {
+			factor = factor.Args[0]
+		}
+		return factor.Op == ir.Expand
+	})
+}
+
+// overwritten reports whether some use of the load n would find its memory changed.
+func (p *planner) overwritten(n *ir.Node, uses []use) bool {
+	return slices.ContainsFunc(uses, func(u use) bool {
+		root := u.nest.root
+		// An element may be read by the very iteration that overwrites it.
+		inPlace := p.order.sameBlock(n, root) && u.nest.wrote == p.Start(n.Args[0]).Add(u.at.Axes[0])
+		stores := p.order.storesBetween(n, root)
+		return len(stores) > maxCopies || slices.ContainsFunc(stores, func(store *ir.Node) bool {
+			return !(store == root && inPlace) && p.overlap(n, store)
+		})
+	})
+}
+
+// overlap reports whether a load and a later store may touch one element.
+func (p *planner) overlap(load, store *ir.Node) bool {
+	// Loop variables that both offsets share cancel, and rightly: the snapshot is taken anew in each such iteration.
+	distance := p.Start(store.Args[0]).Sub(p.Start(load.Args[0]))
+	return distance.Lo < load.Shape.Size() && -distance.Hi < store.Args[1].Shape.Size()
+}

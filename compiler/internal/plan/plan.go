@@ -1,0 +1,251 @@
+// Package plan decides which values of a schedule live in temporaries.
+//
+// It walks from the stores back to the loads, and carries along each value's uses: which loop nest wants which
+// element, and how often. At each value one function, decide, looks at those uses. A value that gets a temporary
+// starts a nest of its own; any other passes its uses on to its operands, through its index transform.
+package plan
+
+import (
+	"slices"
+
+	"github.com/uirjit/uirjit/compiler/internal/affine"
+	"github.com/uirjit/uirjit/compiler/internal/ir"
+)
+
+// Strategy is a way of choosing temporaries.
+type Strategy uint8
+
+const (
+	Auto Strategy = iota
+	Fused
+	Materialized
+)
+
+// Reason says why a value is kept.
+type Reason uint8
+
+const (
+	Inlined Reason = iota // it is not kept, but computed at each use
+	Scalar
+	Staged
+	Overwritten
+	RepeatedReduce
+	NestedReduce
+	Growth
+	WideStack
+	Computed
+	Cheaper
+)
+
+func (r Reason) String() string {
+	return [...]string{
+		Inlined:        "computed at each use",
+		Scalar:         "a scalar, computed once",
+		Staged:         "stage asks for it",
+		Overwritten:    "its memory is overwritten before its last use",
+		RepeatedReduce: "a reduce that would be folded more than once",
+		NestedReduce:   "a reduce inside another fold is quicker in a loop of its own",
+		Growth:         "fusing it would grow the code or the work exponentially",
+		WideStack:      "choosing among its items at each use would cost more",
+		Computed:       "every computed value is kept",
+		Cheaper:        "storing it costs less than recomputing it",
+	}[r]
+}
+
+// Plan is a schedule with its temporaries chosen.
+type Plan struct {
+	Schedule *ir.Schedule
+	*Views
+	// Kept lists the values that are computed once, at their turn in the schedule.
+	Kept map[*ir.Node]Reason
+
+	users map[*ir.Node]int
+}
+
+// Piece is a value that fills part of a store or a temporary, from Offset on.
+type Piece struct {
+	Node   *ir.Node
+	Offset int
+	// Direct is set if nothing else needs the value, so that it is computed straight into its place.
+	Direct bool
+}
+
+// Pieces takes apart what the store or kept value n writes: loops follow the shape beneath a reshape, and each item
+// of a stack gets loops of its own.
+func (p *Plan) Pieces(n *ir.Node) []Piece {
+	var pieces []Piece
+	var split func(Piece)
+	split = func(piece Piece) {
+		n := piece.Node
+		reshapes := n.Op == ir.Reshape && len(n.Shape) > 0 && p.Kept[n] == Inlined
+		if !reshapes && !(n.Op == ir.Stack && piece.Direct && !Constants(n)) {
+			pieces = append(pieces, piece)
+			return
+		}
+		for i, item := range n.Args {
+			split(Piece{item, piece.Offset + i*item.Shape.Size(), piece.Direct && p.exclusive(item)})
+		}
+	}
+	switch n.Op {
+	case ir.Store:
+		split(Piece{n.Args[1], 0, p.exclusive(n.Args[1])})
+	case ir.Stage:
+		split(Piece{n.Args[0], 0, p.exclusive(n.Args[0])})
+	default:
+		split(Piece{n, 0, true})
+	}
+	return pieces
+}
+
+func (p *Plan) exclusive(n *ir.Node) bool {
+	return p.users[n] == 1 && len(n.Shape) > 0 && n.Op != ir.Stage && n.Op != ir.Load
+}
+
+// Constants reports whether the stack n is a table of literals.
+func Constants(n *ir.Node) bool {
+	return !slices.ContainsFunc(n.Args, func(item *ir.Node) bool { return item.Op != ir.Const })
+}
+
+// nest is the loops that compute one piece.
+type nest struct {
+	root  *ir.Node     // the store or kept value
+	wrote *affine.Expr // for a store: the element written
+}
+
+// use is one place where a nest needs an element of a value.
+type use struct {
+	nest     *nest
+	at       *Point
+	count    float64 // evaluations in a whole run
+	repeated bool    // one element may be asked for several times
+	folded   bool    // inside a fold
+	direct   bool
+}
+
+type planner struct {
+	*Plan
+	strategy Strategy
+	cache    Cache
+	order    *timeline
+	uses     map[*ir.Node][]use
+	effort   map[*ir.Node]effort
+	// reduced marks the values whose only purpose, through views, is to be one reduce's operand.
+	reduced map[*ir.Node]bool
+}
+
+// New plans a schedule.
+func New(schedule *ir.Schedule, strategy Strategy, cache Cache) *Plan {
+	p := &planner{
+		Plan:     &Plan{Schedule: schedule, Views: newViews(), Kept: map[*ir.Node]Reason{}, users: map[*ir.Node]int{}},
+		strategy: strategy,
+		cache:    cache,
+		uses:     map[*ir.Node][]use{},
+		effort:   map[*ir.Node]effort{},
+		reduced:  map[*ir.Node]bool{},
+	}
+	p.order = newTimeline(schedule.Root, p.Views)
+	for _, n := range p.order.nodes {
+		for _, arg := range n.Args {
+			p.users[arg]++
+			if !p.order.sameBlock(arg, n) {
+				p.users[arg]++ // an inner loop uses it many times
+			}
+		}
+	}
+	for _, n := range p.order.nodes {
+		p.effort[n] = p.estimate(n)
+	}
+	for _, n := range slices.Backward(p.order.nodes) {
+		p.visit(n)
+	}
+	return p.Plan
+}
+
+func (p *planner) visit(n *ir.Node) {
+	uses := distinct(p.uses[n])
+	delete(p.uses, n)
+	if n.Op == ir.Reduce || Moves(n.Op) && p.reduced[n] {
+		p.reduced[n.Args[0]] = p.users[n.Args[0]] == 1
+	}
+	if n.Op == ir.Store {
+		p.startNests(n)
+	} else if reason := p.decide(n, uses); reason != Inlined {
+		p.Kept[n] = reason
+		p.startNests(n)
+	} else {
+		for _, u := range uses {
+			p.passOn(n, u)
+		}
+	}
+}
+
+// distinct merges the uses that one evaluation serves.
+func distinct(uses []use) []use {
+	if len(uses) < 2 {
+		return uses
+	}
+	type place struct {
+		nest *nest
+		at   *Point
+	}
+	seen := map[place]int{}
+	var merged []use
+	for _, u := range uses {
+		if i, ok := seen[place{u.nest, u.at}]; ok {
+			merged[i].count = max(merged[i].count, u.count)
+			merged[i].repeated = merged[i].repeated || u.repeated
+		} else {
+			seen[place{u.nest, u.at}] = len(merged)
+			merged = append(merged, u)
+		}
+	}
+	return merged
+}
+
+func (p *planner) startNests(root *ir.Node) {
+	for _, piece := range p.Pieces(root) {
+		n := piece.Node
+		at, _ := p.Sweep("i", n.Shape)
+		u := use{nest: &nest{root: root}, at: at, count: float64(n.Shape.Size()) * p.order.runs(root), direct: piece.Direct}
+		if root.Op == ir.Store {
+			u.nest.wrote = p.Start(root.Args[0]).Add(p.Space.Flatten(at.Axes, n.Shape)).Plus(piece.Offset)
+		}
+		if n == root {
+			p.passOn(n, u)
+		} else {
+			p.want(n, u)
+		}
+	}
+}
+
+func (p *planner) want(n *ir.Node, u use) {
+	if n.Op != ir.Const && n.Op != ir.Range {
+		p.uses[n] = append(p.uses[n], u)
+	}
+}
+
+// passOn hands a use of n to the operands that it needs.
+func (p *planner) passOn(n *ir.Node, u use) {
+	u.direct = false
+	operands := n.Args
+	switch {
+	case n.Op == ir.Load, p.Arithmetic(n):
+		return
+	case n.Op == ir.Reduce:
+		u.at, _ = p.Terms(n, u.at)
+		u.count *= float64(n.Args[0].Shape[:n.Pop].Size())
+		u.folded = true
+	case n.Op == ir.Stack:
+		first, last := Items(n, u.at)
+		operands = n.Args[first : last+1]
+		u.at = p.Source(n, u.at)
+		u.repeated = u.repeated || first < last
+	case Moves(n.Op):
+		operands = n.Args[:1]
+		u.at = p.Source(n, u.at)
+		u.repeated = u.repeated || n.Shape.Size() > n.Args[0].Shape.Size()
+	}
+	for _, operand := range operands {
+		p.want(operand, u)
+	}
+}
