@@ -1,0 +1,212 @@
+package loops
+
+import (
+	"slices"
+
+	"github.com/uirjit/uirjit/compiler/internal/affine"
+)
+
+// maxDepth is how deep an expression nests before it gets a variable. It keeps lines readable and C parsers shallow.
+const maxDepth = 5
+
+// Linearize turns nests and folds into loops, and expression graphs into trees. A node that is used twice, or that
+// does not change in the loop where it is used, gets a variable in the outermost loop of its statement that can hold
+// it. Folds with the same counters share one loop.
+func (p *Program) Linearize() {
+	p.Body = MapStmts(p.Body, func(s Stmt) []Stmt { return newLinearizer(p.Builder, s).statement(s) })
+}
+
+type linearizer struct {
+	*Builder
+	scopes   []*scope
+	uses     map[*Expr]int
+	siblings map[*affine.Var][]*Expr // the folds, by their first counter
+	counters map[*affine.Var]bool    // of the nest and of its folds
+}
+
+// scope is the body of an open loop, or of the statement itself.
+type scope struct {
+	counter *affine.Var
+	body    []Stmt
+	values  map[*Expr]*Expr
+	atoms   map[*affine.Atom]bool
+}
+
+func newLinearizer(b *Builder, s Stmt) *linearizer {
+	l := &linearizer{Builder: b, uses: map[*Expr]int{}, siblings: map[*affine.Var][]*Expr{}, counters: map[*affine.Var]bool{}}
+	for _, root := range Values(s) {
+		l.uses[root]++
+	}
+	for _, e := range Nodes(Values(s)...) {
+		for _, arg := range e.Args {
+			l.uses[arg]++
+		}
+		if e.Kind == Fold {
+			l.siblings[e.Over[0]] = append(l.siblings[e.Over[0]], e)
+		}
+	}
+	for _, counter := range slices.Concat(Counters(s)...) {
+		l.counters[counter] = true
+	}
+	l.open(nil)
+	return l
+}
+
+func (l *linearizer) statement(s Stmt) []Stmt {
+	switch s := s.(type) {
+	case Nest:
+		l.loop(s.Vars, func() {
+			for _, store := range s.Stores {
+				l.bind(store.Index)
+				store.Value = l.value(store.Value)
+				l.emit(store)
+			}
+		})
+	case Let:
+		if s.Value.Kind == Fold {
+			l.folds([]*Expr{s.Value}, []*Local{s.Local})
+		} else {
+			l.emit(Let{s.Local, l.value(s.Value)})
+		}
+	case Assign:
+		l.emit(Assign{s.Local, l.value(s.Value)})
+	case Symbol:
+		l.emit(Symbol{s.Var, l.value(s.Value)})
+	case If:
+		s.Condition = l.value(s.Condition)
+		l.emit(s)
+	default:
+		for _, index := range Indexes(s) {
+			l.bind(index)
+		}
+		l.emit(s)
+	}
+	return l.scopes[0].body
+}
+
+func (l *linearizer) open(counter *affine.Var) {
+	l.scopes = append(l.scopes, &scope{counter: counter, values: map[*Expr]*Expr{}, atoms: map[*affine.Atom]bool{}})
+}
+
+func (l *linearizer) innermost() *scope { return l.scopes[len(l.scopes)-1] }
+
+func (l *linearizer) emit(s Stmt) { l.innermost().body = append(l.innermost().body, s) }
+
+func (l *linearizer) loop(counters []*affine.Var, body func()) {
+	for _, counter := range counters {
+		l.open(counter)
+	}
+	body()
+	for range counters {
+		closed := l.innermost()
+		l.scopes = l.scopes[:len(l.scopes)-1]
+		l.emit(l.Loop(closed.counter, closed.body...))
+	}
+}
+
+// home returns the outermost scope in which all of vars have values, or -1 if one of their loops is not open.
+func (l *linearizer) home(vars affine.VarSet) int {
+	home := 0
+	for _, v := range vars {
+		if l.counters[v] {
+			depth := slices.IndexFunc(l.scopes, func(s *scope) bool { return s.counter == v })
+			if depth < 0 {
+				return -1
+			}
+			home = max(home, depth)
+		}
+	}
+	return home
+}
+
+// bind computes the non-linear atoms of an index.
+func (l *linearizer) bind(index *affine.Expr) {
+	for _, t := range index.Terms {
+		if home := l.scopes[l.home(t.Atom.Vars)]; t.Atom.Kind != affine.Variable && !home.atoms[t.Atom] {
+			home.atoms[t.Atom] = true
+			l.bind(t.Atom.Of)
+			home.body = append(home.body, Bind{Atom: t.Atom})
+		}
+	}
+}
+
+func (l *linearizer) value(e *Expr) *Expr {
+	tree, _ := l.tree(e)
+	return tree
+}
+
+// tree returns e as a tree that is valid in the innermost scope, and its depth.
+func (l *linearizer) tree(e *Expr) (*Expr, int) {
+	if e.Kind == Const || e.Kind == Read || e.Kind == Broadcast && e.Args[0].Kind == Const {
+		return e, 0
+	}
+	depth := l.home(e.Vars)
+	home := l.scopes[depth]
+	if done := home.values[e]; done != nil {
+		return done, 0
+	}
+	open := l.scopes
+	hoisted := depth+1 < len(open)
+	l.scopes = open[: depth+1 : depth+1]
+	defer func() { l.scopes = open }()
+
+	if e.Kind == Fold {
+		group := slices.DeleteFunc(slices.Clone(l.siblings[e.Over[0]]), func(fold *Expr) bool {
+			return l.home(fold.Vars) != depth || home.values[fold] != nil
+		})
+		totals := make([]*Local, len(group))
+		for i, fold := range group {
+			totals[i] = localFor(fold)
+		}
+		l.folds(group, totals)
+		return home.values[e], 0
+	}
+
+	if e.Index != nil {
+		l.bind(e.Index)
+	}
+	args, height := make([]*Expr, len(e.Args)), 0
+	for i, arg := range e.Args {
+		var below int
+		args[i], below = l.tree(arg)
+		height = max(height, below+1)
+	}
+	tree := l.Like(e, e.Form, args)
+	if !hoisted && l.uses[e] == 1 && height < maxDepth || e.Kind == Position || e.Kind == Negative {
+		return tree, height
+	}
+	local := localFor(e)
+	l.emit(Let{local, tree})
+	home.values[e] = l.Read(local)
+	return home.values[e], 0
+}
+
+func localFor(e *Expr) *Local {
+	name := e.Name
+	if name == "" && e.Array != nil {
+		name = e.Array.Name
+	}
+	return &Local{Name: name, DType: e.DType, Lanes: e.Lanes}
+}
+
+// folds computes folds of equal counters, in one loop, into totals.
+func (l *linearizer) folds(group []*Expr, totals []*Local) {
+	steps := 0
+	for i, fold := range group {
+		l.emit(Let{totals[i], l.value(fold.Start())})
+		steps = max(steps, len(fold.Terms()))
+	}
+	l.loop(group[0].Over, func() {
+		// Taking turns puts independent steps side by side, where the CPU can overlap them.
+		for step := range steps {
+			for i, fold := range group {
+				if step < len(fold.Terms()) {
+					l.emit(Assign{totals[i], l.Combine(fold.Op, l.Read(totals[i]), l.value(fold.Terms()[step]))})
+				}
+			}
+		}
+	})
+	for i, fold := range group {
+		l.innermost().values[fold] = l.Read(totals[i])
+	}
+}

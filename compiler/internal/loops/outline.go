@@ -1,0 +1,82 @@
+package loops
+
+import (
+	"slices"
+
+	"github.com/uirjit/uirjit/compiler/internal/affine"
+)
+
+// maxInlineLoops is how many top-level loops a program may have before each becomes a routine.
+const maxInlineLoops = 48
+
+// Outline makes a routine of each top-level loop of a long, linearized program. That keeps the C compiler's time
+// linear, and lets steps that repeat share their code.
+func (p *Program) Outline() {
+	var outlined []int
+	for i, s := range p.Body {
+		if loop, ok := s.(For); ok && loop.Mode != Parallel && len(FreeIn(s).Assigned) == 0 {
+			outlined = append(outlined, i)
+		}
+	}
+	if len(outlined) > maxInlineLoops {
+		for _, i := range outlined {
+			p.Body[i] = Routine{[]Stmt{p.Body[i]}}
+		}
+	}
+}
+
+// Free is what a statement uses but does not define, in the order of first use.
+type Free struct {
+	Arrays   []*Array
+	Locals   []*Local
+	Assigned []*Local
+	Atoms    []*affine.Atom
+	Faults   bool
+}
+
+// FreeIn finds what a statement needs from around it.
+func FreeIn(root Stmt) Free {
+	var free Free
+	arrays, locals, atoms := map[*Array]bool{}, map[*Local]bool{}, map[*affine.Atom]bool{}
+	EachStmt([]Stmt{root}, func(s Stmt) {
+		for _, index := range Indexes(s) {
+			for _, t := range index.Terms {
+				free.Atoms = appendNew(free.Atoms, atoms, t.Atom)
+			}
+		}
+		for _, e := range Nodes(Values(s)...) {
+			free.Faults = free.Faults || e.Fault != 0
+			if e.Kind == Read {
+				free.Locals = appendNew(free.Locals, locals, e.Local)
+			}
+		}
+		switch s := s.(type) {
+		case Declare:
+			arrays[s.Array] = true
+		case Let:
+			locals[s.Local] = true
+		case Assign:
+			if !locals[s.Local] || slices.Contains(free.Locals, s.Local) {
+				free.Assigned = append(free.Assigned, s.Local)
+			}
+		case Symbol:
+			atoms[s.Var] = true
+		case Bind:
+			atoms[s.Atom] = true
+		case For:
+			atoms[s.Var] = true
+		}
+		for _, a := range Arrays(s) {
+			free.Arrays = appendNew(free.Arrays, arrays, a)
+		}
+	})
+	return free
+}
+
+func appendNew[T comparable](list []T, known map[T]bool, item T) []T {
+	if known[item] {
+		return list
+	}
+	known[item] = true
+	return append(list, item)
+}

@@ -1,0 +1,160 @@
+package loops
+
+import (
+	"github.com/uirjit/uirjit/compiler/internal/affine"
+	"github.com/uirjit/uirjit/compiler/internal/ir"
+)
+
+// Program is a kernel.
+type Program struct {
+	*Builder
+	Buffers []*Array // in slot order
+	Body    []Stmt
+	Memory  Memory // set by Place
+}
+
+// Array is a buffer, a temporary or a table of constants.
+type Array struct {
+	Name   string
+	DType  ir.DType
+	Len    int
+	Values []uint32 // of a table
+	Why    string   // a temporary exists
+	Pinned bool     // it must stay whole, at the top of its block
+
+	Home   Home
+	Offset int // in bytes, within the Shared or Private region
+}
+
+// Bytes is the array's size.
+func (a *Array) Bytes() int { return a.Len * a.DType.Size() }
+
+// Home says where an array's elements are.
+type Home uint8
+
+const (
+	Unplaced Home = iota
+	Caller        // a buffer
+	Table
+	Stack
+	Static
+	Shared  // in the arena
+	Private // in a thread's own part of the arena
+)
+
+// Local is a variable that holds a value.
+type Local struct {
+	Name  string
+	DType ir.DType
+	Lanes int
+}
+
+// Stmt is a statement.
+type Stmt interface{ stmt() }
+
+// Nest does its stores for each point of Vars. No point reads what another writes, so any order is right.
+type Nest struct {
+	Vars   []*affine.Var
+	Stores []Store
+}
+
+// Store writes a value, or the lanes of a vector one after another.
+type Store struct {
+	Array  *Array
+	Index  *affine.Expr
+	Value  *Expr
+	Stream bool // an aligned vector that goes past the caches
+}
+
+// Let declares a local.
+type Let struct {
+	Local *Local
+	Value *Expr
+}
+
+// Assign changes a local.
+type Assign struct {
+	Local *Local
+	Value *Expr
+}
+
+// Symbol gives an index variable the value of an i32.
+type Symbol struct {
+	Var   *affine.Var
+	Value *Expr
+}
+
+// Bind gives an index variable the value of Index or, without one, computes a non-linear atom.
+type Bind struct {
+	Atom  *affine.Atom
+	Index *affine.Expr
+}
+
+// Mode says how the iterations of a loop run.
+type Mode uint8
+
+const (
+	Serial Mode = iota
+	Unrolled
+	Parallel
+)
+
+// For runs Body for Var = 0, 1, ... Count-1.
+type For struct {
+	Var   *affine.Var
+	Count *affine.Expr
+	Mode  Mode
+	Body  []Stmt
+}
+
+// If runs one of two blocks.
+type If struct {
+	Condition  *Expr
+	Then, Else []Stmt
+}
+
+// Routine is a block that is compiled apart, since C compilers are slow on long functions.
+type Routine struct{ Body []Stmt }
+
+// Declare brings a temporary into being.
+type Declare struct {
+	Array *Array
+	Zero  bool
+}
+
+func (Nest) stmt()    {}
+func (Store) stmt()   {}
+func (Let) stmt()     {}
+func (Assign) stmt()  {}
+func (Symbol) stmt()  {}
+func (Bind) stmt()    {}
+func (For) stmt()     {}
+func (If) stmt()      {}
+func (Routine) stmt() {}
+func (Declare) stmt() {}
+
+// Loop returns a serial loop over all values of a counter.
+func (b *Builder) Loop(counter *affine.Var, body ...Stmt) For {
+	return For{Var: counter, Count: b.Space.Const(counter.Extent()), Body: body}
+}
+
+// Loops wraps body in a loop for each counter that has more than one value.
+func (b *Builder) Loops(counters []*affine.Var, body ...Stmt) []Stmt {
+	for i := len(counters) - 1; i >= 0; i-- {
+		if counters[i].Extent() > 1 {
+			body = []Stmt{b.Loop(counters[i], body...)}
+		}
+	}
+	return body
+}
+
+// NewNest returns a nest with one store, over those of vars that have more than one value.
+func NewNest(vars []*affine.Var, array *Array, index *affine.Expr, value *Expr) Nest {
+	nest := Nest{Stores: []Store{{Array: array, Index: index, Value: value}}}
+	for _, v := range vars {
+		if v.Extent() > 1 {
+			nest.Vars = append(nest.Vars, v)
+		}
+	}
+	return nest
+}

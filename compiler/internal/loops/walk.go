@@ -1,0 +1,173 @@
+package loops
+
+import (
+	"slices"
+
+	"github.com/uirjit/uirjit/compiler/internal/affine"
+)
+
+// Blocks returns the blocks directly inside s.
+func Blocks(s Stmt) [][]Stmt {
+	switch s := s.(type) {
+	case For:
+		return [][]Stmt{s.Body}
+	case If:
+		return [][]Stmt{s.Then, s.Else}
+	case Routine:
+		return [][]Stmt{s.Body}
+	}
+	return nil
+}
+
+// MapBlocks returns s with each block directly inside it rewritten.
+func MapBlocks(s Stmt, rewrite func([]Stmt) []Stmt) Stmt {
+	switch s := s.(type) {
+	case For:
+		s.Body = rewrite(s.Body)
+		return s
+	case If:
+		s.Then = rewrite(s.Then)
+		s.Else = rewrite(s.Else)
+		return s
+	case Routine:
+		s.Body = rewrite(s.Body)
+		return s
+	}
+	return s
+}
+
+// MapStmts replaces each statement, at any depth and inner ones first, by what rewrite gives for it.
+func MapStmts(body []Stmt, rewrite func(Stmt) []Stmt) []Stmt {
+	var result []Stmt
+	for _, s := range body {
+		result = append(result, rewrite(MapBlocks(s, func(block []Stmt) []Stmt { return MapStmts(block, rewrite) }))...)
+	}
+	return result
+}
+
+// MapNests replaces each nest, at any depth, by what rewrite gives for it.
+func MapNests(body []Stmt, rewrite func(Nest) []Stmt) []Stmt {
+	return MapStmts(body, func(s Stmt) []Stmt {
+		if nest, ok := s.(Nest); ok {
+			return rewrite(nest)
+		}
+		return []Stmt{s}
+	})
+}
+
+// EachStmt visits every statement at any depth, outer ones first.
+func EachStmt(body []Stmt, visit func(Stmt)) {
+	for _, s := range body {
+		visit(s)
+		for _, block := range Blocks(s) {
+			EachStmt(block, visit)
+		}
+	}
+}
+
+// Stores returns what s itself writes to memory.
+func Stores(s Stmt) []Store {
+	switch s := s.(type) {
+	case Nest:
+		return s.Stores
+	case Store:
+		return []Store{s}
+	}
+	return nil
+}
+
+// Values returns the expressions that s itself computes.
+func Values(s Stmt) []*Expr {
+	switch s := s.(type) {
+	case Let:
+		return []*Expr{s.Value}
+	case Assign:
+		return []*Expr{s.Value}
+	case Symbol:
+		return []*Expr{s.Value}
+	case If:
+		return []*Expr{s.Condition}
+	}
+	var values []*Expr
+	for _, store := range Stores(s) {
+		values = append(values, store.Value)
+	}
+	return values
+}
+
+// Nodes lists the expressions at and beneath roots, each once and after its operands.
+func Nodes(roots ...*Expr) []*Expr {
+	var nodes []*Expr
+	seen := map[*Expr]bool{}
+	var visit func(*Expr)
+	visit = func(e *Expr) {
+		if !seen[e] {
+			seen[e] = true
+			for _, arg := range e.Args {
+				visit(arg)
+			}
+			nodes = append(nodes, e)
+		}
+	}
+	for _, root := range roots {
+		visit(root)
+	}
+	return nodes
+}
+
+// Find lists the expressions of one kind at and beneath roots, inner ones first.
+func Find(kind Kind, roots ...*Expr) []*Expr {
+	return slices.DeleteFunc(Nodes(roots...), func(e *Expr) bool { return e.Kind != kind })
+}
+
+// Indexes returns every index expression in s itself.
+func Indexes(s Stmt) []*affine.Expr {
+	var indexes []*affine.Expr
+	switch s := s.(type) {
+	case For:
+		indexes = append(indexes, s.Count)
+	case Bind:
+		if s.Index == nil {
+			return []*affine.Expr{s.Atom.Of}
+		}
+		return []*affine.Expr{s.Index}
+	}
+	for _, store := range Stores(s) {
+		indexes = append(indexes, store.Index)
+	}
+	for _, e := range Nodes(Values(s)...) {
+		if e.Index != nil {
+			indexes = append(indexes, e.Index)
+		}
+	}
+	return indexes
+}
+
+// Arrays returns every array that s itself reads, writes or declares, some perhaps more than once.
+func Arrays(s Stmt) []*Array {
+	if declare, ok := s.(Declare); ok {
+		return []*Array{declare.Array}
+	}
+	var arrays []*Array
+	for _, e := range Nodes(Values(s)...) {
+		if e.Array != nil {
+			arrays = append(arrays, e.Array)
+		}
+	}
+	for _, store := range Stores(s) {
+		arrays = append(arrays, store.Array)
+	}
+	return arrays
+}
+
+// Counters returns the counters of each loop nest in s: a nest's own, then those of each fold.
+func Counters(s Stmt) [][]*affine.Var {
+	var lists [][]*affine.Var
+	if nest, ok := s.(Nest); ok {
+		lists = append(lists, nest.Vars)
+	}
+	for _, fold := range Find(Fold, Values(s)...) {
+		lists = append(lists, fold.Over)
+	}
+	return lists
+}
