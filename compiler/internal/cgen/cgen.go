@@ -1,0 +1,136 @@
+// Package cgen prints a linearized, placed loop program as C. It decides nothing but spelling.
+package cgen
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/uirjit/uirjit/compiler/internal/affine"
+	"github.com/uirjit/uirjit/compiler/internal/ir"
+	"github.com/uirjit/uirjit/compiler/internal/loops"
+)
+
+// Plain prints portable C11 that defines the course's kernel function.
+func Plain(p *loops.Program) string {
+	f := newFile(p)
+	f.indexType = narrowestIndex(p)
+	main := f.newFunction()
+	signature := main.parameters(p.Buffers)
+	if len(signature) == 0 {
+		signature = []string{"void"}
+	}
+	main.block(p.Body)
+	return f.finish(fmt.Sprintf("void kernel(%s) {\n%s}\n", strings.Join(signature, ", "), main.String()))
+}
+
+// Tuned prints C with GCC and Clang vector extensions that defines uir_entry, for that many threads.
+func Tuned(p *loops.Program, threads int) string {
+	f := newFile(p)
+	f.tuned, f.threads, f.indexType = true, threads, "int64_t"
+	main := f.newFunction()
+	used := loops.FreeIn(loops.Routine{Body: p.Body})
+	needed := map[*loops.Array]bool{}
+	for _, a := range used.Arrays {
+		needed[a] = true
+	}
+	var buffers []*loops.Array
+	arguments := ""
+	for i, buffer := range p.Buffers {
+		if needed[buffer] {
+			buffers = append(buffers, buffer)
+			arguments += fmt.Sprintf("buffers[%d], ", i)
+		}
+	}
+	signature := append(main.parameters(buffers), "uir_host host")
+	main.block(p.Body)
+	return f.finish(fmt.Sprintf(tunedEntry, strings.Join(signature, ", "), main.String(), arguments))
+}
+
+const tunedEntry = `static void kernel(%s) {
+%s}
+
+int32_t uir_entry(void **buffers, char *arena, uir_pool pool) {
+  int32_t fault = 0;
+  kernel(%s(uir_host){arena, pool, &fault});
+  return fault;
+}
+`
+
+// file collects what the kernel function needs above it.
+type file struct {
+	program   *loops.Program
+	tuned     bool
+	threads   int
+	indexType string
+
+	definitions strings.Builder
+	defined     map[string]string // the name of each definition, by its text
+}
+
+func newFile(p *loops.Program) *file { return &file{program: p, defined: map[string]string{}} }
+
+// nameMark stands for a definition's name until it has one.
+const nameMark = "@"
+
+// define adds a definition, unless there is an equal one, and returns its name.
+func (f *file) define(kind, text string) string {
+	if f.defined[text] == "" {
+		f.defined[text] = fmt.Sprintf("uir_%s%d", kind, len(f.defined))
+		f.definitions.WriteString(strings.ReplaceAll(text, nameMark, f.defined[text]) + "\n")
+	}
+	return f.defined[text]
+}
+
+func (f *file) table(ctype string, values []string) string {
+	return f.define("table", fmt.Sprintf("static const %s %s[] = {%s};\n", ctype, nameMark, strings.Join(values, ", ")))
+}
+
+func (f *file) finish(kernel string) string {
+	code := f.definitions.String() + kernel
+	code = helpersFor(code) + code
+	if f.tuned {
+		return tunedPrelude + "\n" + code
+	}
+	return includesFor(code) + "\n" + code
+}
+
+// narrowestIndex returns int, unless some part of an index could overflow it.
+func narrowestIndex(p *loops.Program) string {
+	ctype := "int"
+	loops.EachStmt(p.Body, func(s loops.Stmt) {
+		for _, index := range loops.Indexes(s) {
+			if magnitude(index) > math.MaxInt32 {
+				ctype = "int64_t"
+			}
+		}
+	})
+	return ctype
+}
+
+func magnitude(index *affine.Expr) int {
+	total := max(index.Const, -index.Const)
+	for _, t := range index.Terms {
+		total += max(t.Coef, -t.Coef) * max(t.Atom.Hi, -t.Atom.Lo)
+	}
+	return total
+}
+
+// valueType is the C type of a scalar or vector.
+func valueType(dtype ir.DType, lanes int) string {
+	switch {
+	case lanes == 1:
+		return [...]string{ir.Bool: "bool", ir.I32: "int32_t", ir.F32: "float"}[dtype]
+	case dtype == ir.F32:
+		return fmt.Sprintf("f32x%d", lanes)
+	}
+	return fmt.Sprintf("i32x%d", lanes)
+}
+
+// elementType is the C type of an array's elements. Tuned code reads a bool as a byte, so that no byte can break it.
+func (f *file) elementType(a *loops.Array) string {
+	if f.tuned && a.DType == ir.Bool {
+		return "uint8_t"
+	}
+	return valueType(a.DType, 1)
+}

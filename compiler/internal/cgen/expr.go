@@ -1,0 +1,142 @@
+package cgen
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/uirjit/uirjit/compiler/internal/ir"
+	"github.com/uirjit/uirjit/compiler/internal/loops"
+)
+
+func literal(dtype ir.DType, bits uint32) string {
+	value := float64(math.Float32frombits(bits))
+	switch {
+	case dtype == ir.Bool:
+		return strconv.FormatBool(bits != 0)
+	case dtype == ir.I32 && int32(bits) == math.MinInt32:
+		return "INT32_MIN"
+	case dtype == ir.I32:
+		return strconv.Itoa(int(int32(bits)))
+	case math.IsNaN(value):
+		return "NAN"
+	case math.IsInf(value, 1):
+		return "INFINITY"
+	case math.IsInf(value, -1):
+		return "-INFINITY"
+	}
+	text := strconv.FormatFloat(value, 'g', -1, 32)
+	if !strings.ContainsAny(text, ".e") {
+		text += ".0"
+	}
+	return text + "f"
+}
+
+// operand wraps text in parentheses if it holds a binary operator, which always has spaces, outside any brackets.
+func operand(text string) string {
+	depth := 0
+	for _, c := range text {
+		switch c {
+		case '(', '[', '{':
+			depth++
+		case ')', ']', '}':
+			depth--
+		case ' ':
+			if depth == 0 {
+				return "(" + text + ")"
+			}
+		}
+	}
+	return text
+}
+
+func (fn *function) expr(e *loops.Expr) string {
+	args := make([]string, len(e.Args))
+	for i, arg := range e.Args {
+		args[i] = fn.expr(arg)
+	}
+	switch e.Kind {
+	case loops.Const:
+		return literal(e.DType, e.Bits)
+	case loops.Read:
+		return fn.locals[e.Local]
+	case loops.Load:
+		return fn.load(e)
+	case loops.Position:
+		if fn.indexType == "int" {
+			return fn.index(e.Index)
+		}
+		return "(int32_t)" + operand(fn.index(e.Index))
+	case loops.Negative:
+		return fmt.Sprintf("%s < %d", fn.index(e.Index.Plus(-e.Index.Const)), -e.Index.Const)
+	case loops.Checked:
+		return fn.guarded("pick", e, append(args, fmt.Sprintf("%du", e.Number)))
+	case loops.BlockSum:
+		return fmt.Sprintf("uir_block_sum_x%d(%s, &%s, %d)", e.Stride, args[0], fn.element(e.Array, e.Index), e.Number)
+	case loops.Apply:
+		if e.Lanes == 1 {
+			return fn.scalarOp(e, args)
+		}
+		return fn.vectorOp(e, args)
+	}
+	return laneOp(e, args)
+}
+
+func (fn *function) load(e *loops.Expr) string {
+	element := fn.element(e.Array, e.Index)
+	switch {
+	case e.Lanes == 1 && e.DType == ir.Bool && fn.tuned:
+		return element + " != 0"
+	case e.Lanes == 1:
+		return element
+	case e.DType == ir.Bool:
+		return fmt.Sprintf("uir_load_bool_x%d(&%s)", e.Lanes, element)
+	}
+	return fmt.Sprintf("*(const %s *)&%s", valueType(e.DType, e.Lanes), element)
+}
+
+func call(helper string, args ...string) string {
+	return "uir_" + helper + "(" + strings.Join(args, ", ") + ")"
+}
+
+// guarded calls a helper that is defined on all operands. In tuned code it also reports a fault.
+func (fn *function) guarded(helper string, e *loops.Expr, args []string) string {
+	if !fn.tuned {
+		return call(helper, args...)
+	}
+	return call("checked_"+helper, append(args, "host.fault", strconv.Itoa(int(e.Fault)))...)
+}
+
+var operators = map[ir.Op]string{ir.Add: "+", ir.Mul: "*", ir.CmpLT: "<", ir.Xor: "^", ir.Shl: "<<", ir.Div: "/", ir.Mod: "%"}
+
+func infix(op ir.Op, left, right string) string {
+	return operand(left) + " " + operators[op] + " " + operand(right)
+}
+
+func cast(ctype, text string) string { return "(" + ctype + ")" + operand(text) }
+
+func (fn *function) scalarOp(e *loops.Expr, args []string) string {
+	wraps := e.DType == ir.I32 && !e.Exact
+	switch {
+	case e.Fault != 0:
+		return fn.guarded(e.Op.String(), e, args)
+	case wraps && (e.Op == ir.Add || e.Op == ir.Mul):
+		return call("wrapping_"+e.Op.String(), args...)
+	case e.Op == ir.Shl:
+		return call("shl", args...)
+	case operators[e.Op] != "":
+		return infix(e.Op, args[0], args[1])
+	case e.Op == ir.Recip:
+		return infix(ir.Div, "1.0f", args[0])
+	case e.Op == ir.Where:
+		return fmt.Sprintf("%s ? %s : %s", operand(args[0]), operand(args[1]), operand(args[2]))
+	case e.Op == ir.Cast && e.DType == ir.Bool:
+		return operand(args[0]) + " != 0"
+	case e.Op == ir.Cast:
+		return cast(valueType(e.DType, 1), args[0])
+	case e.Op == ir.Max || e.Op == ir.Bitcast:
+		return call(e.Op.String()+"_"+e.DType.String(), args...)
+	}
+	return call(e.Op.String(), args...)
+}

@@ -1,0 +1,163 @@
+package cgen
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/uirjit/uirjit/compiler/internal/affine"
+	"github.com/uirjit/uirjit/compiler/internal/ir"
+	"github.com/uirjit/uirjit/compiler/internal/loops"
+)
+
+func (fn *function) block(body []loops.Stmt) {
+	for _, s := range body {
+		fn.stmt(s)
+	}
+}
+
+func (fn *function) braces(head string, body func()) {
+	fn.line("%s{", head)
+	fn.depth++
+	body()
+	fn.depth--
+	fn.line("}")
+}
+
+func (fn *function) stmt(s loops.Stmt) {
+	switch s := s.(type) {
+	case loops.Store:
+		fn.store(s)
+	case loops.Let:
+		value := fn.expr(s.Value)
+		fn.locals[s.Local] = fn.newName(s.Local.Name)
+		fn.line("%s %s = %s;", valueType(s.Local.DType, s.Local.Lanes), fn.locals[s.Local], value)
+	case loops.Assign:
+		fn.line("%s = %s;", fn.locals[s.Local], fn.expr(s.Value))
+	case loops.Symbol:
+		fn.bind(s.Var, fn.expr(s.Value))
+	case loops.Bind:
+		if s.Index != nil {
+			fn.bind(s.Atom, fn.index(s.Index))
+		} else {
+			fn.bind(s.Atom, fn.atom(s.Atom))
+		}
+	case loops.For:
+		fn.loop(s)
+	case loops.If:
+		fn.braces("if ("+fn.expr(s.Condition)+") ", func() { fn.block(s.Then) })
+		if len(s.Else) > 0 {
+			fn.braces("else ", func() { fn.block(s.Else) })
+		}
+	case loops.Routine:
+		fn.routine(s)
+	case loops.Declare:
+		fn.declare(s)
+	default:
+		panic(fmt.Sprintf("cgen: %T is not linearized", s))
+	}
+}
+
+func (fn *function) bind(atom *affine.Atom, value string) {
+	fn.atoms[atom] = fn.newName(atom.Name)
+	fn.line("%s %s = %s;", fn.indexType, fn.atoms[atom], value)
+}
+
+func (fn *function) loop(loop loops.For) {
+	switch loop.Mode {
+	case loops.Parallel:
+		fn.parallel(loop)
+	case loops.Unrolled:
+		for i := range loop.Count.Const {
+			fn.braces("", func() {
+				fn.bind(loop.Var, strconv.Itoa(i))
+				fn.block(loop.Body)
+			})
+		}
+	default:
+		count := fn.index(loop.Count)
+		counter := fn.newName(loop.Var.Name)
+		fn.atoms[loop.Var] = counter
+		fn.braces(fmt.Sprintf("for (%s %s = 0; %[2]s < %s; %[2]s++) ", fn.indexType, counter, count), func() { fn.block(loop.Body) })
+	}
+}
+
+func (fn *function) store(s loops.Store) {
+	element, value, lanes := fn.element(s.Array, s.Index), fn.expr(s.Value), s.Value.Lanes
+	switch {
+	case lanes == 1:
+		fn.line("%s = %s;", element, value)
+	case s.Array.DType == ir.Bool:
+		fn.line("uir_store_bool_x%d(&%s, %s);", lanes, element, value)
+	case s.Stream:
+		fn.streams = true
+		fn.line("uir_stream_x%d(&%s, (f32x%[1]d)(%[3]s));", lanes, element, value)
+	default:
+		fn.line("*(%s *)&%s = %s;", valueType(s.Array.DType, lanes), element, value)
+	}
+}
+
+func (fn *function) declare(d loops.Declare) {
+	a := d.Array
+	ctype, name := fn.elementType(a), fn.newName(a.Name)
+	fn.arrays[a] = name
+	switch {
+	case a.Home == loops.Stack && d.Zero:
+		fn.line("%s %s[%d] = {0};", ctype, name, a.Len)
+	case a.Home == loops.Stack && fn.tuned:
+		fn.line("_Alignas(64) %s %s[%d];", ctype, name, a.Len)
+	case a.Home == loops.Stack:
+		fn.line("%s %s[%d];", ctype, name, a.Len)
+	case a.Home == loops.Static && d.Zero:
+		// The course allows memcpy, but neither memset nor, in some programs, a loop.
+		fn.line("static %s %s[%d], %[2]s_zeros[%[3]d];", ctype, name, a.Len)
+		fn.line("memcpy(%s, %[1]s_zeros, sizeof %[1]s);", name)
+	case a.Home == loops.Static:
+		fn.line("static %s %s[%d];", ctype, name, a.Len)
+	default:
+		region := map[loops.Home]string{loops.Shared: "host.arena", loops.Private: "own"}[a.Home]
+		fn.line("%s *%s = (%[1]s *)(%[3]s + %d);", ctype, name, region, a.Offset)
+		if d.Zero {
+			fn.line("__builtin_memset(%s, 0, %d);", name, a.Bytes())
+		}
+	}
+}
+
+func (fn *function) index(index *affine.Expr) string {
+	return index.Format(func(a *affine.Atom) string { return fn.atoms[a] })
+}
+
+// atom prints how a non-linear atom is computed.
+func (fn *function) atom(a *affine.Atom) string {
+	of := fn.index(a.Of)
+	switch a.Kind {
+	case affine.Quotient:
+		return fmt.Sprintf("%s / %d", operand(of), a.By)
+	case affine.Remainder:
+		return fmt.Sprintf("%s %% %d", operand(of), a.By)
+	case affine.Clamped:
+		text := of
+		if a.Of.Hi > a.Hi {
+			text = fmt.Sprintf("%s > %d ? %[2]d : %[1]s", of, a.Hi)
+		}
+		if a.Of.Lo < a.Lo {
+			text = fmt.Sprintf("%s < %d ? %[2]d : %s", of, a.Lo, text)
+		}
+		return text
+	}
+	values := make([]string, len(a.Values))
+	for i, v := range a.Values {
+		values[i] = strconv.Itoa(v)
+	}
+	return fmt.Sprintf("%s[%s]", fn.table(fn.indexType, values), of)
+}
+
+func (fn *function) element(a *loops.Array, index *affine.Expr) string {
+	if a.Home == loops.Table && fn.arrays[a] == "" {
+		values := make([]string, len(a.Values))
+		for i, bits := range a.Values {
+			values[i] = literal(a.DType, bits)
+		}
+		fn.arrays[a] = fn.table(fn.elementType(a), values)
+	}
+	return fmt.Sprintf("%s[%s]", fn.arrays[a], fn.index(index))
+}
