@@ -1,0 +1,140 @@
+package compiler
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/uirjit/uirjit/compiler/internal/loops"
+	"github.com/uirjit/uirjit/compiler/internal/tune"
+)
+
+// explained is one plan's plain program, counted, and what tuning does to it.
+type explained struct {
+	plan   Plan
+	plain  *lowering
+	counts loops.Counts
+	notes  []tune.Note
+}
+
+// Explain reports, for people, what each plan costs: the loops, temporaries, reads, FLOPs and bytes of its plain C,
+// side by side, and then what tuning for the target does to each loop nest.
+func (p *Program) Explain(target Target, plans ...Plan) (string, error) {
+	if len(plans) == 0 {
+		plans = Plans()
+	}
+	var all []explained
+	for _, plan := range plans {
+		plain, err := p.newLowering(plan, nil)
+		if err != nil {
+			return "", err
+		}
+		tuned, err := p.newLowering(plan, &target)
+		if err != nil {
+			return "", err
+		}
+		plain.run(nil)
+		tuned.run(func(pass string) bool { return pass != "tune" })
+		all = append(all, explained{plan, plain, plain.loops.Count(), tuned.tuner.Notes})
+	}
+	var text strings.Builder
+	w := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
+	writeCounts(w, all)
+	for _, e := range all {
+		e.writeDetails(w)
+	}
+	err := w.Flush()
+	return text.String(), err
+}
+
+func writeCounts(w *tabwriter.Writer, all []explained) {
+	row := func(label string, cell func(explained) string) {
+		for _, e := range all {
+			label += "\t" + cell(e)
+		}
+		fmt.Fprintln(w, label)
+	}
+	row("plain C", func(e explained) string { return e.plan.String() })
+	row("loops", func(e explained) string { return fmt.Sprint(e.counts.Loops) })
+	row("temporaries", func(e explained) string { return fmt.Sprint(len(e.plain.loops.Memory.Temporaries)) })
+	row("temporary bytes", func(e explained) string { return fmt.Sprint(e.plain.tempBytes()) })
+	for i, buffer := range all[0].plain.loops.Buffers {
+		reads := func(e explained) loops.Reads { return e.counts.Reads[e.plain.loops.Buffers[i]] }
+		if slices.ContainsFunc(all, func(e explained) bool { return reads(e).Total > 0 }) {
+			row("reads of each element of %"+buffer.Name, func(e explained) string { return formatReads(reads(e), buffer.Len) })
+		}
+	}
+	row("FLOPs", func(e explained) string { return fmt.Sprintf("%.0f", e.counts.FLOPs) })
+	row("bytes moved", func(e explained) string { return fmt.Sprintf("%.0f", e.counts.BytesMoved) })
+	if all[0].counts.Dynamic {
+		fmt.Fprintln(w, "A loop whose count is only known at run time is counted once.")
+	}
+}
+
+func formatReads(reads loops.Reads, elements int) string {
+	switch {
+	case !reads.Traced:
+		return fmt.Sprintf("%v on average", math.Round(100*reads.Total/float64(elements))/100)
+	case reads.Fewest == reads.Most:
+		return fmt.Sprint(reads.Most)
+	}
+	return fmt.Sprintf("%d to %d", reads.Fewest, reads.Most)
+}
+
+func (e explained) writeDetails(w *tabwriter.Writer) {
+	fmt.Fprintf(w, "\n%v: temporaries\n", e.plan)
+	temporaries := e.plain.loops.Memory.Temporaries
+	for _, a := range temporaries {
+		fmt.Fprintf(w, "  %%%s\t%d x %v, %d bytes\t%s\n", a.Name, a.Len, a.DType, a.Bytes(), a.Why)
+	}
+	if len(temporaries) == 0 {
+		fmt.Fprintln(w, "  none")
+	}
+	fmt.Fprintf(w, "%v: tuned loops\n", e.plan)
+	for _, note := range e.notes {
+		fmt.Fprintf(w, "  %%%s\t%s\n", note.Subject, note.Text)
+	}
+	if len(e.notes) == 0 {
+		fmt.Fprintln(w, "  left as they are")
+	}
+}
+
+// The passes that come before the table in passes.go, which work on the tensor graph.
+const (
+	passCheck    = "check"
+	passSimplify = "simplify"
+)
+
+// Passes names the passes that Dump knows, in the order in which they run.
+func Passes() []string {
+	names := []string{passCheck, passSimplify}
+	for _, pass := range passes {
+		names = append(names, pass.name)
+	}
+	return names
+}
+
+// Dump prints the program as it stands after a pass, on the way to tuned C for a target or, if that is nil, to plain
+// C. The text is for people, and may change from one release to the next.
+func (p *Program) Dump(pass string, plan Plan, target *Target) (string, error) {
+	if !slices.Contains(Passes(), pass) {
+		return "", fmt.Errorf("unknown pass %q: choose from %s", pass, strings.Join(Passes(), ", "))
+	}
+	l, err := p.newLowering(plan, target)
+	if err != nil {
+		return "", err
+	}
+	switch pass {
+	case passCheck:
+		return p.outputs().String(), nil
+	case passSimplify:
+		return l.schedule.String(), nil
+	}
+	l.run(func(done string) bool { return done != pass })
+	if l.loops == nil {
+		return l.plan.String(), nil
+	}
+	return l.loops.String(), nil
+}

@@ -1,0 +1,122 @@
+package compiler
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/uirjit/uirjit/compiler/internal/cgen"
+	"github.com/uirjit/uirjit/compiler/internal/ir"
+	"github.com/uirjit/uirjit/compiler/internal/plan"
+	"github.com/uirjit/uirjit/compiler/internal/tune"
+)
+
+// BaselineVersion names the C that Render(Fused) gives. Grades are measured against that C, so any change to it
+// changes this number.
+const BaselineVersion = 1
+
+// Plan says which values live in temporaries. Every plan gives the same bits.
+type Plan uint8
+
+const (
+	// Auto chooses value by value, by a cost model.
+	Auto = Plan(plan.Auto)
+	// Fused recomputes elementwise and movement ops at each use.
+	Fused = Plan(plan.Fused)
+	// Materialized keeps every computed value, as an array library would.
+	Materialized = Plan(plan.Materialized)
+)
+
+var planNames = []string{Auto: "auto", Fused: "fused", Materialized: "materialized"}
+
+// Plans lists the plans.
+func Plans() []Plan { return []Plan{Fused, Materialized, Auto} }
+
+func (p Plan) String() string {
+	if int(p) >= len(planNames) {
+		return fmt.Sprintf("Plan(%d)", p)
+	}
+	return planNames[p]
+}
+
+// ParsePlan is the inverse of Plan.String.
+func ParsePlan(name string) (Plan, error) {
+	i := slices.Index(planNames, name)
+	if i < 0 {
+		return Auto, fmt.Errorf("unknown plan %q: choose auto, fused or materialized", name)
+	}
+	return Plan(i), nil
+}
+
+// Target describes the CPU that tuned C is for. A zero field takes a value that suits most CPUs.
+type Target struct {
+	VectorBytes     int // 16, 32 or 64
+	VectorRegisters int
+	// L1Bytes and L2Bytes are the data caches of one core, and L3Bytes the shared one.
+	L1Bytes, L2Bytes, L3Bytes int
+	Threads                   int
+}
+
+func (t Target) resolve() (tune.Target, error) {
+	or := func(value, usual int) int {
+		if value <= 0 {
+			return usual
+		}
+		return value
+	}
+	resolved := tune.Target{
+		Lanes: or(t.VectorBytes, 16) / 4, Registers: max(t.VectorRegisters, 16), Threads: or(t.Threads, 1),
+		L1: max(or(t.L1Bytes, 32<<10), 1<<10), L2: max(or(t.L2Bytes, 512<<10), 1<<10), L3: max(or(t.L3Bytes, 16<<20), 1<<10),
+	}
+	if !slices.Contains([]int{0, 16, 32, 64}, t.VectorBytes) {
+		return resolved, fmt.Errorf("vectors of %d bytes: choose 16, 32 or 64", t.VectorBytes)
+	}
+	return resolved, nil
+}
+
+// Code is a program rendered as C.
+type Code struct {
+	Source string
+	// TempBytes is the memory that temporaries take, and ArenaBytes the part of it that tuned C takes from its caller.
+	TempBytes, ArenaBytes int64
+	// FLOPs counts the arithmetic on values that the program asks for, each result once, whatever the plan.
+	FLOPs int64
+	// BytesMoved is the least traffic that any plan needs: the buffer bytes read, and those written.
+	BytesMoved int64
+}
+
+// Render returns portable C11 that meets the course's contract. It defines
+//
+//	void kernel(T0 *b0, T1 *b1, ...)
+//
+// with a pointer for each buffer in slot order. Large temporaries are static, so calls must not overlap.
+func (p *Program) Render(plan Plan) (*Code, error) {
+	return p.render(plan, nil)
+}
+
+// RenderTuned returns C for GCC or Clang that uses the target's vectors and threads. It defines
+//
+//	int32_t uir_entry(void **buffers, char *arena, uir_pool pool)
+//
+// which package native calls. The result is 0, or a code for Program.Fault.
+func (p *Program) RenderTuned(plan Plan, target Target) (*Code, error) {
+	return p.render(plan, &target)
+}
+
+func (p *Program) render(plan Plan, target *Target) (*Code, error) {
+	l, err := p.newLowering(plan, target)
+	if err != nil {
+		return nil, err
+	}
+	l.run(nil)
+	code := &Code{TempBytes: l.tempBytes()}
+	code.FLOPs, code.BytesMoved = leastWork(l.schedule)
+	if code.TempBytes > ir.MaxMemoryBytes {
+		return nil, p.invalidAt(nil, "the temporaries of the %v plan take %d bytes, and the limit on memory is %d", plan, code.TempBytes, int64(ir.MaxMemoryBytes))
+	}
+	if target == nil {
+		code.Source = cgen.Plain(l.loops)
+	} else {
+		code.Source, code.ArenaBytes = cgen.Tuned(l.loops, l.target.Threads), code.TempBytes-int64(l.loops.Memory.StackBytes)
+	}
+	return code, nil
+}

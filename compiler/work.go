@@ -1,0 +1,48 @@
+package compiler
+
+import (
+	"math"
+
+	"github.com/uirjit/uirjit/compiler/internal/ir"
+	"github.com/uirjit/uirjit/compiler/internal/loops"
+)
+
+// leastWork counts the arithmetic of a schedule with nothing recomputed, and the buffer bytes that it must move.
+// A loop whose count is only known at run time counts once.
+func leastWork(schedule *ir.Schedule) (flops, bytes int64) {
+	var arithmetic float64
+	read, written := map[*ir.Node]float64{}, map[*ir.Node]float64{}
+	var count func(block *ir.Block, runs float64)
+	count = func(block *ir.Block, runs float64) {
+		for _, item := range block.Items {
+			switch n := item.Node; {
+			case n == nil:
+				count(item.Loop, runs*float64(max(item.Loop.Range.Args[0].Range.Lo, 1)))
+			case n.Op == ir.Load:
+				read[n.Storage] += runs * float64(n.Shape.Size())
+			case n.Op == ir.Store:
+				written[n.Storage] += runs * float64(n.Args[1].Shape.Size())
+			case n.Op == ir.Reduce:
+				arithmetic += runs * float64(n.Args[0].Shape.Size())
+			case loops.IsArithmetic(n.Op) && (n.DType == ir.F32 || len(n.Shape) > 0) && !uniform(n):
+				arithmetic += runs * float64(n.Shape.Size())
+			}
+		}
+	}
+	count(schedule.Root, 1)
+	for _, buffer := range schedule.Buffers {
+		size := float64(buffer.Shape.Size())
+		bytes += int64(min(read[buffer], size)+min(written[buffer], size)) * int64(buffer.DType.Size())
+	}
+	return int64(min(arithmetic, math.MaxInt64/2)), bytes
+}
+
+// uniform reports whether all operands of n are expanded scalars, so that one operation gives all its elements.
+func uniform(n *ir.Node) bool {
+	for _, arg := range n.Args {
+		if arg.Op != ir.Expand || len(arg.Args[0].Shape) > 0 {
+			return false
+		}
+	}
+	return true
+}
