@@ -1,0 +1,80 @@
+package native
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"runtime"
+	"strconv"
+
+	"github.com/klauspost/cpuid/v2"
+	"github.com/uirjit/uirjit/compiler"
+	"github.com/uirjit/uirjit/native/internal/pool"
+	"github.com/uirjit/uirjit/native/internal/toolchain"
+)
+
+// MaxThreads is the most threads that one kernel can use.
+const MaxThreads = pool.MaxThreads
+
+const vectorSetting = "UIRJIT_VECTOR_BYTES"
+
+// HostTarget describes this machine to [compiler.Program.RenderTuned]. Zero threads means GOMAXPROCS. The environment
+// variable UIRJIT_VECTOR_BYTES, if it is 16, 32 or 64, replaces the CPU's own vector width; any of them runs anywhere.
+func HostTarget(threads int) compiler.Target {
+	forced, _ := forcedVectorBytes() // Compile reports a bad setting
+	return targetFor(threads, forced)
+}
+
+func targetFor(threads, vectorBytes int) compiler.Target {
+	if threads <= 0 {
+		threads = runtime.GOMAXPROCS(0)
+	}
+	target := compiler.Target{
+		VectorBytes:     cmp.Or(vectorBytes, cpuVectorBytes()),
+		VectorRegisters: 16,
+		// Where the CPU does not tell, as on arm64, these are sizes that nearly every core has at least.
+		L1Bytes: cmp.Or(max(cpuid.CPU.Cache.L1D, 0), 32<<10),
+		L2Bytes: cmp.Or(max(cpuid.CPU.Cache.L2, 0), 512<<10),
+		L3Bytes: cmp.Or(max(cpuid.CPU.Cache.L3, 0), 8<<20),
+		Threads: min(threads, MaxThreads),
+	}
+	if runtime.GOARCH == "arm64" || min(target.VectorBytes, cpuVectorBytes()) == 64 {
+		target.VectorRegisters = 32
+	}
+	return target
+}
+
+func cpuVectorBytes() int {
+	switch {
+	case cpuid.CPU.Supports(cpuid.AVX512F, cpuid.AVX512VL, cpuid.AVX512DQ, cpuid.AVX512BW):
+		return 64
+	case cpuid.CPU.Has(cpuid.AVX2):
+		return 32
+	}
+	return 16
+}
+
+func isVectorWidth(bytes int) bool { return bytes == 16 || bytes == 32 || bytes == 64 }
+
+// forcedVectorBytes returns the width that the environment asks for, or 0.
+func forcedVectorBytes() (int, error) {
+	text := os.Getenv(vectorSetting)
+	if bytes, _ := strconv.Atoi(text); text == "" || isVectorWidth(bytes) {
+		return bytes, nil
+	}
+	return 0, toolchain.Errorf("%s=%q: want 16, 32 or 64", vectorSetting, text)
+}
+
+func (o Options) target() (compiler.Target, error) {
+	if o.Threads < 0 || o.Threads > MaxThreads {
+		return compiler.Target{}, fmt.Errorf("%d threads: want 1 to %d, or 0 for GOMAXPROCS", o.Threads, MaxThreads)
+	}
+	if o.VectorBytes == 0 {
+		forced, err := forcedVectorBytes()
+		return targetFor(o.Threads, forced), err
+	}
+	if !isVectorWidth(o.VectorBytes) {
+		return compiler.Target{}, fmt.Errorf("vectors of %d bytes: want 16, 32 or 64, or 0 for the CPU's", o.VectorBytes)
+	}
+	return targetFor(o.Threads, o.VectorBytes), nil
+}

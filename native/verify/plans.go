@@ -1,0 +1,168 @@
+package verify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/uirjit/uirjit/compiler"
+	"github.com/uirjit/uirjit/native"
+	"golang.org/x/sync/errgroup"
+)
+
+// Options adjusts [Plans]. The zero value checks every plan, plain and tuned, on every input set.
+type Options struct {
+	Seed     uint64
+	Threads  int              // as in native.Options
+	MaxSteps int64            // the interpreter's budget for each set; 0 suits it to the program
+	Progress func(set string) // if not nil, called before each set
+}
+
+// Report is what [Plans] found.
+type Report struct {
+	Variants []VariantResult
+	Run      []string // the input sets that were compared, by name
+	Skipped  []SkippedSet
+}
+
+// VariantResult is the outcome for one plan in one form of C.
+type VariantResult struct {
+	Plan     compiler.Plan
+	Plain    bool
+	Failures []Failure // one for each input set that it got wrong
+}
+
+// Name is such as "auto tuned" or "fused plain".
+func (v VariantResult) Name() string {
+	if v.Plain {
+		return v.Plan.String() + " plain"
+	}
+	return v.Plan.String() + " tuned"
+}
+
+// Failure is a kernel's disagreement with the interpreter on one input set. It has a Mismatch or a Fault.
+type Failure struct {
+	Set      string
+	Mismatch *Mismatch
+	Fault    *compiler.RuntimeError // one that the interpreter does not report
+}
+
+func (f Failure) String() string {
+	if f.Fault != nil {
+		return fmt.Sprintf("on inputs %q: an error that the interpreter does not report: %v", f.Set, f.Fault)
+	}
+	return fmt.Sprintf("on inputs %q: %v", f.Set, f.Mismatch)
+}
+
+// Failed reports whether any variant disagreed with the interpreter.
+func (r *Report) Failed() bool {
+	return slices.ContainsFunc(r.Variants, func(v VariantResult) bool { return len(v.Failures) > 0 })
+}
+
+// Verified reports whether every variant agreed with the interpreter, on at least one input set. A report that is
+// neither Verified nor Failed is "unverified": every set was skipped.
+func (r *Report) Verified() bool { return len(r.Run) > 0 && !r.Failed() }
+
+// String gives a line for each variant, the sets skipped, and the verdict.
+func (r *Report) String() string {
+	var text strings.Builder
+	for _, variant := range r.Variants {
+		outcome := "ok"
+		if wrong := len(variant.Failures); wrong > 0 {
+			outcome = fmt.Sprintf("WRONG on %d of %d input sets, first %v", wrong, len(r.Run), variant.Failures[0])
+		} else if len(r.Run) == 0 {
+			outcome = "not run"
+		}
+		fmt.Fprintf(&text, "%-18s  %s\n", variant.Name(), outcome)
+	}
+	const shownSkips = 3
+	for _, skipped := range r.Skipped[:min(len(r.Skipped), shownSkips)] {
+		reason, _, _ := strings.Cut(strings.TrimPrefix(skipped.Reason.Error(), "invalid: "), "\n")
+		fmt.Fprintf(&text, "skipped inputs %q: %s\n", skipped.Name, reason)
+	}
+	if more := len(r.Skipped) - shownSkips; more > 0 {
+		fmt.Fprintf(&text, "skipped %d more\n", more)
+	}
+	verdict := "unverified"
+	if r.Failed() {
+		verdict = "failed"
+	} else if r.Verified() {
+		verdict = "verified"
+	}
+	fmt.Fprintf(&text, "%s: %d input sets run, %d skipped", verdict, len(r.Run), len(r.Skipped))
+	return text.String()
+}
+
+// Plans compiles the program under every plan, as plain and as tuned C, and runs each kernel in this process beside
+// the interpreter on [InputSets]. A wrong kernel is in the report; the error is for what kept the check from running.
+func Plans(ctx context.Context, program *compiler.Program, options Options) (*Report, error) {
+	report := new(Report)
+	for _, plan := range compiler.Plans() {
+		report.Variants = append(report.Variants, VariantResult{Plan: plan, Plain: true}, VariantResult{Plan: plan})
+	}
+	kernels := make([]*native.Kernel, len(report.Variants))
+	defer func() {
+		for _, kernel := range kernels {
+			if kernel != nil {
+				kernel.Close()
+			}
+		}
+	}()
+	builds, buildCtx := errgroup.WithContext(ctx)
+	for i, variant := range report.Variants {
+		builds.Go(func() (err error) {
+			kernels[i], err = native.Compile(buildCtx, program, native.Options{Plan: variant.Plan, Plain: variant.Plain, Threads: options.Threads})
+			return err
+		})
+	}
+	if err := builds.Wait(); err != nil {
+		return nil, err
+	}
+	if err := report.check(ctx, program, kernels, options); err != nil {
+		return nil, err
+	}
+	return report, nil
+}
+
+// check runs kernels, which are those of r.Variants, on every input set.
+func (r *Report) check(ctx context.Context, program *compiler.Program, kernels []*native.Kernel, options Options) error {
+	buffers, err := native.NewBuffers(program)
+	if err != nil {
+		return err
+	}
+	defer buffers.Close()
+	reference := oracle{program: program, fixedSteps: options.MaxSteps}
+	for set, err := range InputSets(program, options.Seed) {
+		if err != nil {
+			return err
+		}
+		if options.Progress != nil {
+			options.Progress(set.Name)
+		}
+		want, skipped, err := reference.expect(ctx, set)
+		if err != nil {
+			return err
+		} else if skipped != nil {
+			r.Skipped = append(r.Skipped, *skipped)
+			continue
+		}
+		r.Run = append(r.Run, set.Name)
+		for i, kernel := range kernels {
+			if err := buffers.Set(set.Data); err != nil {
+				return err
+			}
+			failure := Failure{Set: set.Name}
+			if err := kernel.RunContext(ctx, buffers); err == nil {
+				failure.Mismatch = Compare(program, buffers.Data(), want)
+			} else if !errors.As(err, &failure.Fault) {
+				return err
+			}
+			if failure.Mismatch != nil || failure.Fault != nil {
+				r.Variants[i].Failures = append(r.Variants[i].Failures, failure)
+			}
+		}
+	}
+	return nil
+}
