@@ -34,7 +34,9 @@ Environment:  CC            the C compiler (default: cc, gcc or clang)
 	addTimeoutFlag(root, cancel)
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(
+		newRenderCommand(),
 		newExecCommand(),
+		newExplainCommand(),
 		newDoctorCommand(),
 		newCacheCommand(),
 		newVersionCommand(),
