@@ -34,6 +34,8 @@ Environment:  CC            the C compiler (default: cc, gcc or clang)
 	addTimeoutFlag(root, cancel)
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(
+		newRunCommand(),
+		newSimplifyCommand(),
 		newRenderCommand(),
 		newExecCommand(),
 		newExplainCommand(),
