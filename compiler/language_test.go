@@ -1,0 +1,206 @@
+package compiler
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/uirjit/uirjit/compiler/internal/ir"
+)
+
+func mustParse(t testing.TB, text string) *Program {
+	t.Helper()
+	p, err := Parse(t.Context(), "test.uir", []byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+// parseAndCheck is the run command.
+func parseAndCheck(t testing.TB, path, text string) (*Program, error) {
+	p, err := Parse(t.Context(), path, []byte(text))
+	if err != nil {
+		return nil, err
+	}
+	return p, p.CheckAsserts(t.Context())
+}
+
+// outputsOf interprets p on its declared data, and spells each buffer's elements.
+func outputsOf(t testing.TB, p *Program, options InterpretOptions) []string {
+	t.Helper()
+	data, err := p.Initial()
+	if err == nil {
+		err = p.Interpret(t.Context(), data, options)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	var lines []string
+	for _, d := range data {
+		var words []string
+		for i := range d.Len() {
+			bits := uint32(d.Bytes[i])
+			if d.DType != Bool {
+				bits = uint32(Data{I32, d.Bytes}.I32()[i])
+			}
+			words = append(words, ir.Literal(ir.DType(d.DType), bits))
+		}
+		lines = append(lines, strings.Join(words, " "))
+	}
+	return lines
+}
+
+// languageCases returns the programs in testdata/cases, where a line of --- separates one from the next.
+func languageCases(t testing.TB) map[string]string {
+	files, err := filepath.Glob("testdata/cases/*.txt")
+	if err != nil || len(files) == 0 {
+		t.Fatalf("no cases: %v", err)
+	}
+	cases := map[string]string{}
+	for _, file := range files {
+		text, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		line := 1
+		for program := range strings.SplitSeq(string(text), "---\n") {
+			cases[fmt.Sprintf("%s:%d", filepath.Base(file), line)] = program
+			line += strings.Count(program, "\n") + 1
+		}
+	}
+	return cases
+}
+
+type report struct {
+	col  int
+	text string
+}
+
+func reportsByLine(err error) map[int]report {
+	reports := map[int]report{}
+	add := func(p Problem) { reports[p.Line] = report{p.Col, p.Cause + "; " + p.Hint} }
+	if invalid, ok := errors.AsType[*InvalidError](err); ok {
+		for _, problem := range invalid.Problems {
+			add(problem)
+		}
+	} else if fault, ok := errors.AsType[*RuntimeError](err); ok {
+		add(fault.Problem)
+	} else if failure, ok := errors.AsType[*AssertError](err); ok {
+		reports[failure.Line] = report{text: failure.Error()}
+	} else if err != nil {
+		reports[0] = report{text: err.Error()}
+	}
+	return reports
+}
+
+var expectedError = regexp.MustCompile(`### (?:(\d+): )?(.*)`)
+
+// TestLanguage runs each case. "### COLUMN: TEXT" marks a line that must get an error, the column being optional, and
+// the lines that start with "#=" give the outputs.
+func TestLanguage(t *testing.T) {
+	for name, text := range languageCases(t) {
+		t.Run(name, func(t *testing.T) {
+			p, err := parseAndCheck(t, "test.uir", text)
+			reports := reportsByLine(err)
+			var outputs []string
+			for i, line := range strings.Split(text, "\n") {
+				if want := expectedError.FindStringSubmatch(line); want != nil {
+					if got := reports[i+1]; !strings.Contains(got.text, want[2]) || want[1] != "" && want[1] != strconv.Itoa(got.col) {
+						t.Errorf("%s\ngot %d: %s", line, got.col, got.text)
+					}
+					delete(reports, i+1)
+				} else if buffer, ok := strings.CutPrefix(line, "#= "); ok {
+					outputs = append(outputs, buffer)
+				}
+			}
+			if len(reports) > 0 {
+				t.Fatalf("unexpected errors: %v", reports)
+			}
+			if outputs != nil {
+				if diff := cmp.Diff(outputs, outputsOf(t, p, InterpretOptions{})); diff != "" {
+					t.Errorf("outputs (-want +got):\n%s", diff)
+				}
+			}
+		})
+	}
+}
+
+func TestLessons(t *testing.T) {
+	const folder = "../testdata/lessons"
+	paths, err := fs.Glob(os.DirFS(folder), "*/*.uir")
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("no lessons: %v", err)
+	}
+	for _, path := range paths {
+		text, err := os.ReadFile(filepath.Join(folder, path))
+		if err != nil {
+			t.Fatal(err)
+		}
+		headers, err := ReadHeaders(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		p, err := parseAndCheck(t, path, string(text))
+		got := Pass
+		if _, failed := errors.AsType[*AssertError](err); failed {
+			got = AssertFail
+		} else if err != nil {
+			got = Invalid
+		}
+		if got != headers.Expect && (headers.Expect != "" || got != Pass) {
+			t.Errorf("%s: %s, want %s: %v", path, got, headers.Expect, err)
+		}
+		if err != nil || !headers.Render {
+			continue
+		}
+		code, err := p.Render(Auto)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if len(code.Source) > headers.MaxBytes || !p.LoopsAllowed() && strings.Contains(code.Source, "for (") {
+			t.Errorf("%s breaks the size or the loop rule:\n%s", path, code.Source)
+		}
+	}
+}
+
+// FuzzParse holds that any bytes give a program or an error with a place, and that a program can be used.
+func FuzzParse(f *testing.F) {
+	for _, text := range languageCases(f) {
+		f.Add([]byte(text))
+		f.Add([]byte(regexp.MustCompile(`(?m)^.*###.*\n|#.*`).ReplaceAllString(text, "")))
+	}
+	f.Fuzz(func(t *testing.T, text []byte) {
+		if strings.Contains(strings.ReplaceAll(string(text), "\x00", ""), "https:") {
+			t.Skip("must not reach the network")
+		}
+		_, _ = ReadHeaders(text)
+		p, err := Parse(t.Context(), filepath.Join("testdata", "no such folder", "fuzz.uir"), text)
+		if err != nil {
+			invalid, ok := errors.AsType[*InvalidError](err)
+			if !ok || invalid.Problems[0].Line < 1 || invalid.Problems[0].Col < 1 {
+				t.Fatalf("an error with no place: %v", err)
+			}
+			return
+		}
+		for _, n := range p.checked.Written() {
+			if n.Shape.Size() > 1<<16 {
+				return // valid, but it could take gigabytes
+			}
+		}
+		if simplified, err := p.Simplify(); err == nil {
+			mustParse(t, simplified)
+		}
+		if data, err := p.Initial(); err == nil {
+			_ = p.Interpret(t.Context(), data, InterpretOptions{MaxSteps: 1 << 18})
+		}
+		_, _ = p.lowered()
+	})
+}
