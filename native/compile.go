@@ -27,7 +27,7 @@ type Options struct {
 // Compile renders the program, builds it unless it is cached, and loads it. Calls from several goroutines build in
 // parallel. The caller must Close the kernel.
 func Compile(ctx context.Context, program *compiler.Program, options Options) (*Kernel, error) {
-	target, err := options.target()
+	target, err := options.Target()
 	if err != nil {
 		return nil, err
 	}

@@ -65,7 +65,8 @@ func forcedVectorBytes() (int, error) {
 	return 0, toolchain.Errorf("%s=%q: want 16, 32 or 64", vectorSetting, text)
 }
 
-func (o Options) target() (compiler.Target, error) {
+// Target returns the machine that tuned C is rendered for under these options.
+func (o Options) Target() (compiler.Target, error) {
 	if o.Threads < 0 || o.Threads > MaxThreads {
 		return compiler.Target{}, fmt.Errorf("%d threads: want 1 to %d, or 0 for GOMAXPROCS", o.Threads, MaxThreads)
 	}

@@ -41,6 +41,7 @@ Environment:  CC            the C compiler (default: cc, gcc or clang)
 		newExplainCommand(),
 		newDoctorCommand(),
 		newCacheCommand(),
+		newVerifyCommand(),
 		newVersionCommand(),
 	)
 	addBuiltinExamples(root)

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,6 +18,7 @@ type Options struct {
 	Seed     uint64
 	Threads  int              // as in native.Options
 	MaxSteps int64            // the interpreter's budget for each set; 0 suits it to the program
+	Replay   *InputSet        // if not nil, the only set after the declared one
 	Progress func(set string) // if not nil, called before each set
 }
 
@@ -25,7 +27,12 @@ type Report struct {
 	Variants []VariantResult
 	Run      []string // the input sets that were compared, by name
 	Skipped  []SkippedSet
+
+	failing *InputSet
 }
+
+// FailingInputs returns the first input set that any variant got wrong, or nil.
+func (r *Report) FailingInputs() *InputSet { return r.failing }
 
 // VariantResult is the outcome for one plan in one form of C.
 type VariantResult struct {
@@ -77,22 +84,26 @@ func (r *Report) String() string {
 		}
 		fmt.Fprintf(&text, "%-18s  %s\n", variant.Name(), outcome)
 	}
+	writeSummary(&text, r.Failed(), r.Run, r.Skipped)
+	return text.String()
+}
+
+// writeSummary ends a report with the sets skipped and the verdict.
+func writeSummary(text *strings.Builder, failed bool, run []string, skips []SkippedSet) {
 	const shownSkips = 3
-	for _, skipped := range r.Skipped[:min(len(r.Skipped), shownSkips)] {
-		reason, _, _ := strings.Cut(strings.TrimPrefix(skipped.Reason.Error(), "invalid: "), "\n")
-		fmt.Fprintf(&text, "skipped inputs %q: %s\n", skipped.Name, reason)
+	for _, skipped := range skips[:min(len(skips), shownSkips)] {
+		fmt.Fprintf(text, "skipped inputs %q: %s\n", skipped.Name, firstLine(strings.TrimPrefix(skipped.Reason.Error(), "invalid: ")))
 	}
-	if more := len(r.Skipped) - shownSkips; more > 0 {
-		fmt.Fprintf(&text, "skipped %d more\n", more)
+	if more := len(skips) - shownSkips; more > 0 {
+		fmt.Fprintf(text, "skipped %d more\n", more)
 	}
 	verdict := "unverified"
-	if r.Failed() {
+	if failed {
 		verdict = "failed"
-	} else if r.Verified() {
+	} else if len(run) > 0 {
 		verdict = "verified"
 	}
-	fmt.Fprintf(&text, "%s: %d input sets run, %d skipped", verdict, len(r.Run), len(r.Skipped))
-	return text.String()
+	fmt.Fprintf(text, "%s: %d input sets run, %d skipped", verdict, len(run), len(skips))
 }
 
 // Plans compiles the program under every plan, as plain and as tuned C, and runs each kernel in this process beside
@@ -134,7 +145,7 @@ func (r *Report) check(ctx context.Context, program *compiler.Program, kernels [
 	}
 	defer buffers.Close()
 	reference := oracle{program: program, fixedSteps: options.MaxSteps}
-	for set, err := range InputSets(program, options.Seed) {
+	for set, err := range chosenSets(program, options.Seed, options.Replay) {
 		if err != nil {
 			return err
 		}
@@ -161,6 +172,7 @@ func (r *Report) check(ctx context.Context, program *compiler.Program, kernels [
 			}
 			if failure.Mismatch != nil || failure.Fault != nil {
 				r.Variants[i].Failures = append(r.Variants[i].Failures, failure)
+				r.failing = cmp.Or(r.failing, &set)
 			}
 		}
 	}

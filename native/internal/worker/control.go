@@ -1,0 +1,117 @@
+package worker
+
+import (
+	"bytes"
+	"context"
+	_ "embed"
+	"fmt"
+	"os"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/uirjit/uirjit/native/internal/cache"
+	"github.com/uirjit/uirjit/native/internal/pool"
+	"github.com/uirjit/uirjit/native/internal/toolchain"
+)
+
+// control starts the shared memory, and mirrors struct control in c/harness.c. The kernel can write to it.
+type control struct {
+	// The request.
+	calls, stride                       int64
+	order                               Order
+	threads, buffers, tuned, arenaBytes int64
+
+	finished, result int64
+
+	// The record of a fault.
+	signal, code, syscall        int64
+	access                       Access
+	stackOverflow, line          int64
+	address, pc, caller          uint64
+	memoryAddress, kernelAddress uint64
+	text                         [textBytes]byte
+
+	offsets [MaxBuffers]int64
+}
+
+const textBytes = 512
+
+func (c *control) message() string {
+	text, _, _ := bytes.Cut(c.text[:], []byte{0})
+	return string(text)
+}
+
+//go:embed c/harness.c
+var harnessSource string
+
+const (
+	harnessSymbol = "uir_harness"
+	misaligned    = "an access through a misaligned pointer"
+)
+
+func harness() string {
+	var source strings.Builder
+	for _, constant := range []struct {
+		name  string
+		value int64
+	}{
+		{"TEXT_BYTES", textBytes}, {"MAX_BUFFERS", MaxBuffers}, {"STACK_BYTES", StackBytes}, {"POOL_STACK_BYTES", poolStackBytes},
+		{"FORWARD", int64(Forward)}, {"BACKWARD", int64(Backward)}, {"SCATTERED", int64(Scattered)},
+		{"READ", int64(Read)}, {"WRITE", int64(Write)},
+	} {
+		fmt.Fprintf(&source, "#define %s %d\n", constant.name, constant.value)
+	}
+	fmt.Fprintf(&source, "#define MISALIGNED %q\n%s", misaligned, harnessSource)
+	return source.String()
+}
+
+// SanitizerFlags turns on those checks of UBSan that the harness has handlers for.
+func SanitizerFlags() []string {
+	return []string{"-fsanitize=signed-integer-overflow,integer-divide-by-zero,shift,bounds,bool,float-cast-overflow," +
+		"unreachable,vla-bound,pointer-overflow,builtin,null,alignment"}
+}
+
+// Runtime is the trusted objects that a worker loads before a kernel.
+type Runtime struct{ harness, pool []byte }
+
+// NewRuntime builds the objects, unless they are cached.
+func NewRuntime(ctx context.Context, cc *toolchain.Compiler) (*Runtime, error) {
+	var runtime Runtime
+	var builds errgroup.Group
+	builds.Go(func() (err error) {
+		// Optimizing the longest call would take seconds.
+		runtime.harness, err = Build(ctx, cache.Recipe{Compiler: cc, Source: harness(), Flags: append(pool.Flags(), "-O0")})
+		return err
+	})
+	builds.Go(func() (err error) {
+		runtime.pool, err = Build(ctx, cache.Recipe{Compiler: cc, Source: pool.Source(), Flags: pool.Flags()})
+		return err
+	})
+	return &runtime, builds.Wait()
+}
+
+// Build returns the object that trusted C compiles to, through the cache.
+func Build(ctx context.Context, recipe cache.Recipe) ([]byte, error) {
+	store, err := cache.Open()
+	if err != nil {
+		return nil, err
+	}
+	for retries := 3; ; retries-- {
+		object, err := store.Get(ctx, recipe.Key(), recipe)
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		if err != nil {
+			return nil, &toolchain.EnvironmentError{Err: err}
+		}
+		// Another process may evict the object at any moment.
+		contents, err := os.ReadFile(object.Path)
+		if err == nil {
+			return contents, nil
+		}
+		if retries == 0 {
+			return nil, store.Unusable(err)
+		}
+	}
+}

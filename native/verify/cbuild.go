@@ -1,0 +1,156 @@
+package verify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/uirjit/uirjit/native/internal/toolchain"
+	"github.com/uirjit/uirjit/native/internal/worker"
+	"github.com/uirjit/uirjit/native/sandbox"
+)
+
+// The files of a build folder.
+const (
+	sourceFile       = "kernel.c"
+	preprocessedFile = "kernel.i"
+)
+
+const (
+	compilerMessageBytes = 1 << 20
+	compilerFileBytes    = 256 << 20
+	shownMessageBytes    = 4000
+)
+
+// linkFlags ends the flags of every kernel that a worker runs. Without -fno-semantic-interposition, a helper that is
+// not static could not be inlined, as it can in a program. libgcc has the arithmetic that a CPU lacks.
+func linkFlags() []string {
+	return append(toolchain.ObjectFlags(), "-fno-semantic-interposition", "-g1", "-lgcc")
+}
+
+// A builder compiles one untrusted source in several ways.
+type builder struct {
+	cc      *toolchain.Compiler
+	dir     string
+	name    string // what messages call the source
+	flags   []string
+	trusted bool
+}
+
+// A refusal is the C compiler's failure on a source.
+type refusal struct{ text string }
+
+func (r *refusal) Error() string { return r.text }
+
+func newBuilder(cc *toolchain.Compiler, source []byte, options COptions) (*builder, error) {
+	dir, err := os.MkdirTemp("", "uirjit-build-")
+	if err == nil {
+		if err = os.WriteFile(filepath.Join(dir, sourceFile), source, 0o600); err != nil {
+			os.RemoveAll(dir)
+		}
+	}
+	if err != nil {
+		return nil, toolchain.Errorf("%w (TMPDIR names the folder for temporary files)", err)
+	}
+	return &builder{cc, dir, options.Name, append(toolchain.BaselineFlags(), options.Flags...), options.InProcess}, nil
+}
+
+func (b *builder) close() { os.RemoveAll(b.dir) }
+
+// compile returns the file that the C compiler makes of input, and its warnings. The error may be a *refusal.
+func (b *builder) compile(ctx context.Context, limit time.Duration, input, output string, flags ...string) ([]byte, string, error) {
+	result, err := sandbox.Run(ctx, sandbox.Command{
+		Args: b.cc.Argv(slices.Concat([]string{input, "-o", output}, b.flags, flags)...),
+		Dir:  b.dir, Env: []string{"LC_ALL=C"},
+		Read: installation(b.cc), Write: []string{b.dir}, Bare: true, Trusted: b.trusted,
+		Limits: sandbox.Limits{Time: limit, Memory: 2 << 30, Output: compilerMessageBytes, FileSize: compilerFileBytes},
+	})
+	if err != nil {
+		return nil, "", err
+	}
+	messages := strings.TrimSpace(strings.ReplaceAll(string(result.Stderr), sourceFile+":", b.name+":"))
+	switch {
+	case result.Ending == sandbox.NotStarted, !result.OK() && isOutOfSpace(messages):
+		return nil, "", toolchain.Errorf("the C compiler %s %v in %s\n%s", b.cc, result, b.dir, messages)
+	case !result.OK():
+		if len(messages) > shownMessageBytes {
+			messages = strings.ToValidUTF8(messages[:shownMessageBytes], "") + "\n..."
+		}
+		if result.Denial() != "" {
+			messages += "\n(the C compiler is confined: a kernel is one file, and may include only the system's headers)"
+		}
+		return nil, "", &refusal{strings.TrimSpace(fmt.Sprintf("the C compiler %v\n%s", result, messages))}
+	}
+	contents, err := os.ReadFile(filepath.Join(b.dir, output))
+	if err != nil {
+		return nil, "", &refusal{"the C compiler wrote nothing; check its flags"}
+	}
+	return contents, messages, nil
+}
+
+// isOutOfSpace asks the disk as well, since a source can make the compiler say anything.
+func isOutOfSpace(messages string) bool {
+	if !strings.Contains(messages, "No space left on device") {
+		return false
+	}
+	probe, err := os.CreateTemp("", "uirjit-probe-")
+	if err != nil {
+		return true
+	}
+	defer os.Remove(probe.Name())
+	_, err = probe.Write(make([]byte, 1<<20))
+	return errors.Join(err, probe.Close()) != nil
+}
+
+// installation lists the parts of a compiler, which may live outside the system's folders.
+func installation(cc *toolchain.Compiler) []string {
+	paths := []string{cc.Path}
+	for _, word := range cc.Args {
+		if filepath.IsAbs(word) { // as in CC="ccache /somewhere/gcc"
+			paths = append(paths, word)
+		}
+	}
+	for _, program := range paths {
+		real, _ := filepath.EvalSymlinks(program)
+		if bin := filepath.Dir(real); filepath.Base(bin) == "bin" {
+			for _, pattern := range []string{"bin", "lib*", "include", "*-linux-*"} {
+				parts, _ := filepath.Glob(filepath.Join(filepath.Dir(bin), pattern))
+				paths = append(paths, parts...)
+			}
+		}
+	}
+	return paths
+}
+
+// ordinary builds the kernel as it is timed, from the very text that the rules are checked on.
+func (b *builder) ordinary(ctx context.Context, limit time.Duration) (object []byte, warnings string, err error) {
+	return b.compile(ctx, limit, preprocessedFile, "ordinary.so", append(linkFlags(), "-Wuninitialized")...)
+}
+
+// instrumented is an unoptimized build, in which every read really happens, with UBSan's checks.
+type instrumented struct {
+	object    []byte
+	patterned bool // its local variables start as a pattern that is unlike any likely value
+}
+
+func (b *builder) instrumented(ctx context.Context, limit time.Duration, patterned bool) (instrumented, error) {
+	flags := slices.Concat([]string{"-O0", "-w", "-fstack-protector-strong"}, worker.SanitizerFlags(), linkFlags())
+	output := "unpatterned.so"
+	if patterned {
+		flags, output = append(flags, "-ftrivial-auto-var-init=pattern"), "patterned.so"
+	}
+	object, _, err := b.compile(ctx, limit, preprocessedFile, output, flags...)
+	refused, ok := errors.AsType[*refusal](err)
+	switch {
+	case ok && patterned && strings.Contains(refused.text, "-ftrivial-auto-var-init"): // gcc before 12
+		return b.instrumented(ctx, limit, false)
+	case ok && strings.Contains(refused.text, "error"): // intrinsics that were preprocessed for the optimizer need it
+		object, _, err = b.compile(ctx, limit, sourceFile, output, flags...)
+	}
+	return instrumented{object, patterned}, err
+}

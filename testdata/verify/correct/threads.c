@@ -1,0 +1,15 @@
+// program: threads
+#include <stdint.h>
+
+void uir_parallel_for(int32_t n, void (*body)(int32_t, void *), void *ctx);
+
+struct buffers { const float *x; float *out; };
+
+static void body(int32_t i, void *ctx) {
+    struct buffers *b = ctx;
+    b->out[i] = b->x[i] + b->x[i];
+}
+
+void kernel(const float *x, float *out) {
+    uir_parallel_for(64, body, &(struct buffers){x, out});
+}

@@ -1,0 +1,9 @@
+// program: muladd
+typedef float vec __attribute__((vector_size(16), aligned(4)));
+
+void kernel(const float *a, const float *b, float *out) {
+    for (int i = 0; i < 64; i += 4) {
+        vec product = *(const vec *)(a + i) * *(const vec *)(b + i);
+        *(vec *)(out + i) = product + *(const vec *)(a + i);
+    }
+}

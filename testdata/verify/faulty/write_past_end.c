@@ -1,0 +1,9 @@
+// program: normalize
+// verdict: out of bounds
+// says: slot 1 (%out) index 100
+void kernel(const float *x, float *out) {
+    float total = x[0];
+    for (int i = 1; i < 100; i++) total += x[i];
+    for (int i = 0; i < 100; i++) out[i] = x[i] * (1.0f / total);
+    out[100] = 0.0f;
+}
