@@ -2,11 +2,15 @@ package bench
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"runtime"
 	"strings"
+	"time"
 
 	"github.com/klauspost/cpuid/v2"
+
+	"github.com/uirjit/uirjit/native"
 )
 
 // A Machine says where times were taken. Times from machines that differ are not comparable.
@@ -19,14 +23,18 @@ type Machine struct {
 	CC        string `json:"cc"` // the C compiler's name and version, empty if there is none
 }
 
-// HostMachine describes this machine.
+// HostMachine describes this machine. It runs the C compiler to learn its version.
 func HostMachine() Machine {
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+	defer cancel()
+	toolchain, _ := native.FindToolchain(ctx) // whatever needs a compiler says that there is none
 	return Machine{
 		CPU:       cpuName(),
 		Cores:     runtime.NumCPU(),
 		OS:        runtime.GOOS,
 		Arch:      runtime.GOARCH,
 		GoVersion: runtime.Version(),
+		CC:        toolchain.Version,
 	}
 }
 

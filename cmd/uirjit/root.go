@@ -39,6 +39,7 @@ Environment:  CC            the C compiler (default: cc, gcc or clang)
 		newRenderCommand(),
 		newExecCommand(),
 		newExplainCommand(),
+		newBenchCommand(),
 		newDoctorCommand(),
 		newCacheCommand(),
 		newVerifyCommand(),

@@ -67,3 +67,10 @@ func PairedRatio(a, b []float64) Estimate {
 func (e Estimate) Spread() float64 {
 	return (e.High - e.Low) / 2 / e.Value
 }
+
+// Scatter is the width of the middle half of the samples, as a fraction of their median.
+func Scatter(samples []float64) float64 {
+	sorted := slices.Sorted(slices.Values(samples))
+	quarter := len(sorted) / 4
+	return (sorted[len(sorted)-1-quarter] - sorted[quarter]) / sorted[len(sorted)/2]
+}

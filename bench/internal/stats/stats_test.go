@@ -74,3 +74,9 @@ func TestSpread(t *testing.T) {
 		t.Errorf("got %v, want 0.2", got)
 	}
 }
+
+func TestScatterIgnoresOutliers(t *testing.T) {
+	if got := Scatter([]float64{1000, 9, 10, 11, 1}); got != 0.2 {
+		t.Errorf("got %v, want 0.2", got)
+	}
+}

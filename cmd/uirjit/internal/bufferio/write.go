@@ -42,6 +42,22 @@ func WriteAll(outputs []Output) error {
 	return nil
 }
 
+// WriteFile writes any one file as safely as WriteAll does.
+func WriteFile(path string, contents []byte) error {
+	draft, err := newDraft(path)
+	if err == nil {
+		defer draft.discard()
+		err = draft.fill(Output{Data: compiler.Data{Bytes: contents}}) // with no path, so raw
+	}
+	if err == nil {
+		err = draft.publish()
+	}
+	if err != nil {
+		return blame(path, err)
+	}
+	return nil
+}
+
 // blame names the file that the user asked for, in place of its draft.
 func blame(path string, err error) error {
 	if cause := errors.Unwrap(err); cause != nil {

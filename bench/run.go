@@ -1,0 +1,136 @@
+package bench
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/uirjit/uirjit/compiler"
+	"github.com/uirjit/uirjit/native"
+)
+
+// Run verifies and then times each variant of each workload, one workload at a
+// time. A variant that is wrong is no error: its result says so, and has no times.
+//
+// With an error, or if ctx is cancelled, the report still holds the workloads
+// that were finished; it is nil if none could be started. Other work in the
+// process, another Run included, is safe but disturbs the times.
+func Run(ctx context.Context, workloads []Workload, options Options) (*Report, error) {
+	start := time.Now()
+	options, err := options.resolve(len(workloads))
+	if err != nil {
+		return nil, err
+	}
+	jobs, err := loadJobs(ctx, workloads, options)
+	if err != nil {
+		return nil, err
+	}
+	report := &Report{
+		Version:         ReportVersion,
+		Machine:         HostMachine(),
+		Date:            start.UTC().Truncate(time.Second),
+		BaselineVersion: compiler.BaselineVersion,
+		Threads:         options.Threads,
+		VectorBytes:     native.HostTarget(options.Threads).VectorBytes,
+		Seed:            options.Seed,
+		Inputs:          options.Inputs.String(),
+		Confined:        len(options.Kernels) > 0,
+		Results:         []Result{},
+	}
+	if options.Roofline {
+		if report.Roofline, err = measureRoofline(ctx, options.Threads); err != nil {
+			return nil, err
+		}
+	}
+	for i, job := range jobs {
+		if options.Progress != nil {
+			options.Progress(i, len(jobs), job.name)
+		}
+		// One slow program may overspend, but must not starve all those after it.
+		left := options.Budget - time.Since(start)
+		job.deadline = time.Now().Add(max(left/time.Duration(len(jobs)-i), options.Budget/time.Duration(3*len(jobs))))
+		measure := job.measureInProcess
+		if report.Confined {
+			measure = job.measureConfined
+		}
+		results, err := measure(ctx)
+		if err != nil {
+			return report, err
+		}
+		setSpeedups(results)
+		report.Results = append(report.Results, results...)
+	}
+	return report, nil
+}
+
+// A job is the timing of one program.
+type job struct {
+	Options
+	name, source string
+	program      *compiler.Program
+	deadline     time.Time
+}
+
+// loadJobs checks every program first, so that a slip in the last does not wait a minute to be told.
+func loadJobs(ctx context.Context, workloads []Workload, options Options) ([]job, error) {
+	jobs := make([]job, len(workloads))
+	uses := make(map[string]int)
+	for i, workload := range workloads {
+		program, err := compiler.Parse(ctx, workload.Path, workload.Source)
+		if err != nil {
+			return nil, err
+		}
+		source, err := compiler.DecodeText(workload.Source)
+		if err != nil {
+			return nil, err
+		}
+		// Results are told apart by name, and files in two folders may share one.
+		name := workload.Name()
+		if uses[name]++; uses[name] > 1 {
+			name = fmt.Sprintf("%s#%d", name, uses[name])
+		}
+		jobs[i] = job{Options: options, name: name, source: string(source), program: program}
+	}
+	return jobs, nil
+}
+
+// newResult starts the result of one of our kernels or, if kernel is nil, of code that we did
+// not plan. That is credited with computing each value once, as the materialized plan does.
+func (j job) newResult(variant Variant, kernel *native.Kernel) (Result, error) {
+	result := Result{Program: j.name, Variant: variant, ProgramSource: j.source}
+	if kernel == nil {
+		code, err := j.program.Render(compiler.Materialized)
+		if err == nil {
+			result.FLOPs, result.BytesMoved = code.FLOPs, code.BytesMoved
+		}
+		return result, err
+	}
+	code := kernel.Code()
+	result.FLOPs, result.BytesMoved, result.TempBytes = code.FLOPs, code.BytesMoved, code.TempBytes
+	result.CSource, result.Compile = code.Source, Measure(kernel.CompileTime())
+	return result, nil
+}
+
+// A contender is a variant that is right so far, and ready to be timed.
+type contender struct {
+	*sampler
+	result *Result
+}
+
+// race times the contenders side by side until the job's deadline, and fills in their results.
+func (j job) race(ctx context.Context, contenders []contender) error {
+	samplers := make([]*sampler, len(contenders))
+	for i, c := range contenders {
+		samplers[i] = c.sampler
+	}
+	allot(samplers, time.Until(j.deadline), j.Samples)
+	if err := interleave(ctx, samplers); err != nil {
+		return err
+	}
+	for _, c := range contenders {
+		if c.result.Verified {
+			c.result.setTimes(c.times, c.calls)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,249 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
+
+	"github.com/uirjit/uirjit/bench"
+	"github.com/uirjit/uirjit/bench/report"
+	"github.com/uirjit/uirjit/cmd/uirjit/internal/bufferio"
+	"github.com/uirjit/uirjit/native/verify"
+)
+
+type benchFlags struct {
+	options                bench.Options
+	variants, kernels      []string
+	cflags, inputs         string
+	filter, format         string
+	html, svg, against     string
+	tolerance              float64
+	list, failOnRegression bool
+}
+
+func newBenchCommand() *cobra.Command {
+	var f benchFlags
+	cmd := &cobra.Command{
+		Use:   "bench [FILE...]",
+		Short: "Verify each plan of a program, then time them side by side",
+		Long: `Checks each variant against the interpreter, bit for bit, and times those that are
+right, interleaved. With no file it takes the embedded workloads, in about a minute.
+
+Exits 1 if a variant is wrong, or with --fail-on-regression if one became slower.`,
+		Example: `  uirjit bench                                   # all the embedded workloads
+  uirjit bench --filter matmul --html matmul.html
+  uirjit bench prog.uir --c kernel.c             # your compiler's C beside our plans
+  uirjit bench --format json > old.json
+  uirjit bench --against old.json --fail-on-regression`,
+		Args:              cobra.ArbitraryArgs,
+		ValidArgsFunction: completeFiles("uir"),
+		RunE:              f.run,
+	}
+	flags := cmd.Flags()
+	flags.StringSliceVar(&f.variants, "variants", []string{"baseline", "fused", "materialized", "auto"}, "comma-separated `names` of what to time; there is also interp")
+	flags.StringArrayVar(&f.kernels, "c", nil, "also time the C in this `file`, confined; may be repeated")
+	flags.StringVar(&f.cflags, "cflags", "", "C compiler `flags` for --c, after the baseline's")
+	addThreadsFlag(cmd, &f.options.Threads)
+	flags.Uint64Var(&f.options.Seed, "seed", 1, "seed of the random inputs; with --c, a random one unless given")
+	flags.StringVar(&f.inputs, "inputs", verify.Signed.String(), "`kind` of random input: signed, in [-1, 1), or positive, in [0, 1)")
+	flags.Var((*durationFlag)(&f.options.Budget), "budget", "time to aim for in all (default: 3s a program, and at least 10s)")
+	flags.IntVar(&f.options.Samples, "samples", bench.DefaultSamples, "the most samples of each variant")
+	flags.StringVarP(&f.filter, "filter", "k", "", "take only the programs whose names match this `regexp`")
+	flags.BoolVar(&f.list, "list", false, "list the programs, and time nothing")
+	flags.StringVar(&f.format, "format", string(report.Table), "`format` of the output: table, json, csv or go")
+	flags.StringVar(&f.html, "html", "", "also write a page with charts, a roofline and the C to this `file`")
+	flags.StringVar(&f.svg, "svg", "", "also write a chart of the speed-ups to this `file`")
+	flags.StringVar(&f.against, "against", "", "show what changed since the run in this `file`, from --format json")
+	flags.Float64Var(&f.tolerance, "tolerance", 5, "the `percent` of change that --against overlooks")
+	flags.BoolVar(&f.failOnRegression, "fail-on-regression", false, "exit 1 if --against finds a variant slower")
+	completeFlag(cmd, "variants", "baseline", "fused", "materialized", "auto", "interp")
+	completeFlag(cmd, "inputs", "signed", "positive")
+	completeFlag(cmd, "format", "table", "json", "csv", "go")
+	return cmd
+}
+
+func (f *benchFlags) run(cmd *cobra.Command, paths []string) error {
+	format, err := report.ParseFormat(f.format)
+	if err == nil {
+		f.options.Inputs, err = verify.ParseDistribution(f.inputs)
+	}
+	if err == nil {
+		err = f.check(paths)
+	}
+	if err != nil {
+		return usageError(cmd, err)
+	}
+	workloads, err := f.workloads(cmd, paths)
+	if err != nil {
+		return err
+	}
+	if f.list {
+		return report.WriteWorkloads(cmd.OutOrStdout(), workloads)
+	}
+	earlier, err := f.earlier(cmd)
+	if err != nil {
+		return err
+	}
+	results, err := f.measure(cmd, workloads)
+	if results == nil || len(results.Results) == 0 {
+		return err
+	}
+	// What was finished is printed even after Ctrl-C.
+	if err := errors.Join(err, report.Write(cmd.OutOrStdout(), results, format)); err != nil {
+		return err
+	}
+	stderr := cmd.ErrOrStderr()
+	for _, warning := range report.Warnings(results) {
+		fmt.Fprintln(stderr, yellow.paint(stderr, "warning:"), warning)
+	}
+	for _, wrong := range results.Unverified() {
+		fmt.Fprintf(stderr, "%s %s, %s: %s\n", red.paint(stderr, "not timed:"), wrong.Program, wrong.Variant, wrong.Problem)
+		err = errCheckFailed
+	}
+	if err := errors.Join(writeReportFile(f.html, report.WriteHTML, results), writeReportFile(f.svg, report.WriteChart, results)); err != nil {
+		return err
+	}
+	if earlier != nil {
+		out := cmd.OutOrStdout()
+		if format != report.Table {
+			out = stderr // stdout stays readable by a program
+		}
+		err = errors.Join(f.compare(out, earlier, results), err)
+	}
+	return err
+}
+
+// check refuses what would otherwise come to light only after the timing.
+func (f *benchFlags) check(paths []string) error {
+	inputs := slices.Concat(paths, f.kernels, []string{f.against})
+	switch {
+	case len(f.variants) == 0:
+		return errors.New("--variants names none")
+	case f.options.Samples < 1:
+		return errors.New("--samples must be at least 1")
+	case !(f.tolerance >= 0):
+		return errors.New("--tolerance must be a percentage of 0 or more")
+	case f.cflags != "" && len(f.kernels) == 0:
+		return errors.New("--cflags is for the kernels that --c gives, and there is none")
+	case f.failOnRegression && f.against == "":
+		return errors.New("--fail-on-regression needs --against")
+	case f.svg != "" && (!slices.Contains(f.variants, string(bench.Baseline)) || len(f.variants)+len(f.kernels) < 2):
+		return report.ErrNoSpeedups
+	case slices.Contains(inputs[slices.Index(inputs, "-")+1:], "-"):
+		return errors.New("only one file can be standard input")
+	}
+	for _, path := range []string{f.html, f.svg} {
+		if _, err := os.Stat(filepath.Dir(path)); err != nil {
+			return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
+		}
+	}
+	return nil
+}
+
+func (f *benchFlags) workloads(cmd *cobra.Command, paths []string) ([]bench.Workload, error) {
+	filter, err := regexp.Compile(f.filter)
+	if err != nil {
+		return nil, fmt.Errorf("--filter: %w", err)
+	}
+	var workloads []bench.Workload
+	if len(paths) == 0 {
+		workloads = bench.Workloads()
+	}
+	for _, path := range paths {
+		name, source, err := readInput(cmd, path)
+		if err != nil && slices.ContainsFunc(bench.Workloads(), func(w bench.Workload) bool { return w.Name() == path }) {
+			err = fmt.Errorf("%w\nfor the embedded workload, use --filter %s", err, path)
+		}
+		if err != nil {
+			return nil, err
+		}
+		workloads = append(workloads, bench.Workload{Path: name, Source: source})
+	}
+	workloads = slices.DeleteFunc(workloads, func(w bench.Workload) bool { return !filter.MatchString(w.Name()) })
+	if len(workloads) == 0 {
+		return nil, fmt.Errorf("no program's name matches --filter %q; --list shows the names", f.filter)
+	}
+	return workloads, nil
+}
+
+func (f *benchFlags) earlier(cmd *cobra.Command) (*bench.Report, error) {
+	if f.against == "" {
+		return nil, nil
+	}
+	name, contents, err := readInput(cmd, f.against)
+	if err != nil {
+		return nil, err
+	}
+	earlier, err := bench.ReadReport(bytes.NewReader(contents))
+	if err != nil {
+		return nil, unreadable(name, err)
+	}
+	return earlier, nil
+}
+
+func (f *benchFlags) measure(cmd *cobra.Command, workloads []bench.Workload) (*bench.Report, error) {
+	options := f.options
+	options.Roofline = f.html != ""
+	for _, variant := range f.variants {
+		options.Variants = append(options.Variants, bench.Variant(strings.TrimSpace(variant)))
+	}
+	if len(f.kernels) > 0 && !cmd.Flags().Changed("seed") {
+		options.Seed = uint64(rand.Uint32()) // a known seed would let a kernel precompute its answers
+	}
+	for _, path := range f.kernels {
+		name, source, err := readInput(cmd, path)
+		if err != nil {
+			return nil, err
+		}
+		if len(f.kernels) == 1 {
+			name = filepath.Base(name)
+		}
+		options.Kernels = append(options.Kernels, bench.Kernel{Name: name, Source: source, Flags: strings.Fields(f.cflags)})
+	}
+	if stderr := cmd.ErrOrStderr(); isTerminal(stderr) {
+		bar := progressbar.NewOptions(len(workloads), progressbar.OptionSetWriter(stderr), progressbar.OptionShowCount(),
+			progressbar.OptionSetWidth(24), progressbar.OptionSetRenderBlankState(true), progressbar.OptionClearOnFinish())
+		defer bar.Finish()
+		options.Progress = func(done, _ int, next string) {
+			bar.Describe(fmt.Sprintf("%-20s", next))
+			_ = bar.Set(done) // a bar that cannot be drawn is no reason to stop
+		}
+	}
+	return bench.Run(cmd.Context(), workloads, options)
+}
+
+func (f *benchFlags) compare(out io.Writer, earlier, results *bench.Report) error {
+	comparison := bench.Compare(earlier, results, f.tolerance/100)
+	if err := report.WriteComparison(out, comparison); err != nil {
+		return err
+	}
+	switch {
+	case !f.failOnRegression:
+	case comparison.Count(bench.Slower) > 0:
+		return errCheckFailed
+	case comparison.Count(bench.Unmatched) == len(comparison.Changes) && len(results.Unverified()) == 0:
+		return fmt.Errorf("%s has none of these programs and variants, so it cannot show a regression", f.against)
+	}
+	return nil
+}
+
+func writeReportFile(path string, write func(io.Writer, *bench.Report) error, results *bench.Report) error {
+	if path == "" {
+		return nil
+	}
+	var contents bytes.Buffer
+	if err := write(&contents, results); err != nil {
+		return err
+	}
+	return bufferio.WriteFile(path, contents.Bytes())
+}
