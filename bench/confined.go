@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/uirjit/uirjit/bench/internal/stats"
 	"github.com/uirjit/uirjit/compiler"
 	"github.com/uirjit/uirjit/native/verify"
 )
@@ -95,7 +94,7 @@ func (j job) checkKernel(ctx context.Context, kernel Kernel, reference *verify.R
 
 // newConfinedSampler learns what a sample costs. A kernel that fails in any sample ceases to be verified.
 func newConfinedSampler(ctx context.Context, timer *verify.Timer, kernel *verify.CKernel, result *Result) (*sampler, error) {
-	s := &sampler{least: 1}
+	s := new(sampler)
 	result.Verified = true
 	s.take = func(bool) (float64, error) {
 		if !result.Verified {
@@ -116,9 +115,6 @@ func newConfinedSampler(ctx context.Context, timer *verify.Timer, kernel *verify
 	if time.Duration(first) > coldLimit {
 		s.times, s.cost = []float64{first}, 2*time.Duration(first) // with its warm-up
 		return s, nil
-	}
-	if time.Duration(first) < warmLimit {
-		s.least = stats.MinSamples
 	}
 	start := time.Now()
 	_, err = s.take(true)

@@ -46,9 +46,8 @@ func Run(ctx context.Context, workloads []Workload, options Options) (*Report, e
 		if options.Progress != nil {
 			options.Progress(i, len(jobs), job.name)
 		}
-		// One slow program may overspend, but must not starve all those after it.
-		left := options.Budget - time.Since(start)
-		job.deadline = time.Now().Add(max(left/time.Duration(len(jobs)-i), options.Budget/time.Duration(3*len(jobs))))
+		job.deadline = time.Now().Add((options.Budget - time.Since(start)) / time.Duration(len(jobs)-i))
+		job.reserve = options.Budget / time.Duration(4*len(jobs))
 		measure := job.measureInProcess
 		if report.Confined {
 			measure = job.measureConfined
@@ -69,6 +68,7 @@ type job struct {
 	name, source string
 	program      *compiler.Program
 	deadline     time.Time
+	reserve      time.Duration // for sampling, even if slow programs or slow verification have used up the time
 }
 
 // loadJobs checks every program first, so that a slip in the last does not wait a minute to be told.
@@ -123,7 +123,7 @@ func (j job) race(ctx context.Context, contenders []contender) error {
 	for i, c := range contenders {
 		samplers[i] = c.sampler
 	}
-	allot(samplers, time.Until(j.deadline), j.Samples)
+	allot(samplers, max(time.Until(j.deadline), j.reserve), j.Samples)
 	if err := interleave(ctx, samplers); err != nil {
 		return err
 	}

@@ -21,6 +21,8 @@ const (
 	warmLimit = 25 * time.Millisecond
 	// The first call pays for faulting its temporaries in, which is lost in one longer than coldLimit. That is kept as a sample.
 	coldLimit = time.Second
+	// A variant whose turn is shorter than quickTurn gets enough samples for an interval, whatever the budget.
+	quickTurn = 100 * time.Millisecond
 	// settleTime is spent on a variant before its first sample.
 	settleTime = 20 * time.Millisecond
 )
@@ -32,16 +34,16 @@ type batch func(calls int) (timed, spent time.Duration, err error)
 // A sampler collects one variant's samples.
 type sampler struct {
 	// take has one turn, which is cold if the last was another variant's, and returns the nanoseconds of a call.
-	take          func(cold bool) (float64, error)
-	calls         int           // in each sample
-	cost          time.Duration // of a turn
-	least, wanted int           // samples, whatever the budget and within it
-	times         []float64
+	take   func(cold bool) (float64, error)
+	calls  int           // in each sample
+	cost   time.Duration // of a turn
+	wanted int           // samples
+	times  []float64
 }
 
 // newSampler warms a variant up and sizes its batches, given the time of its first call.
 func newSampler(run batch, first time.Duration) (*sampler, error) {
-	s := &sampler{calls: 1, cost: first, least: 1}
+	s := &sampler{calls: 1, cost: first}
 	if first > coldLimit {
 		s.times = []float64{float64(first)}
 	} else if err := s.settle(run); err != nil {
@@ -49,7 +51,7 @@ func newSampler(run batch, first time.Duration) (*sampler, error) {
 	}
 	warm := s.cost < warmLimit
 	if warm {
-		s.cost, s.least = 2*s.cost, stats.MinSamples
+		s.cost *= 2
 	}
 	s.take = func(cold bool) (float64, error) {
 		if cold && warm {
@@ -85,7 +87,11 @@ func allot(samplers []*sampler, budget time.Duration, most int) {
 	byCost := slices.SortedFunc(slices.Values(samplers), func(a, b *sampler) int { return cmp.Compare(a.cost, b.cost) })
 	for i, s := range byCost {
 		share := max(budget, 0) / time.Duration(len(byCost)-i)
-		s.wanted = min(most, max(s.least, len(s.times)+int(share/s.cost)))
+		least := 1
+		if s.cost < quickTurn {
+			least = stats.MinSamples
+		}
+		s.wanted = min(most, max(least, len(s.times)+int(share/s.cost)))
 		budget -= time.Duration(s.wanted-len(s.times)) * s.cost
 		s.times = slices.Grow(s.times, s.wanted)
 	}

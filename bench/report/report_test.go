@@ -117,6 +117,14 @@ func TestVerdict(t *testing.T) {
 	}
 }
 
+func TestATieUnderNoiseSaysSo(t *testing.T) {
+	results := []bench.Result{timedAt(bench.Fused, 100), timedAt(bench.Auto, 101)}
+	results[1].Noisy = true
+	if got := verdict(results); !strings.HasPrefix(got, "auto and fused tie (as far as noisy") {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestUnits(t *testing.T) {
 	got := []string{duration(0.5), duration(999.6), duration(9996), duration(5.25e9), duration(2000e9), size(1023), size(4 << 20), times(12345.6)}
 	want := []string{"0.500 ns", "1.00 µs", "10.0 µs", "5.25 s", "2000 s", "1023 B", "4.00 MiB", "12346x"}

@@ -80,7 +80,11 @@ func contest(winners, rest []bench.Result) string {
 	}
 	slices.Sort(names)
 	last := len(names) - 1
-	return strings.Join(names[:last], ", ") + " and " + names[last] + " tie"
+	text := strings.Join(names[:last], ", ") + " and " + names[last] + " tie"
+	if slices.ContainsFunc(winners, func(r bench.Result) bool { return r.Noisy || r.FewSamples }) {
+		text += " (as far as noisy or few samples can tell)"
+	}
+	return text
 }
 
 func lead(winner, loser bench.Result) string {
