@@ -55,9 +55,11 @@ type Object struct {
 // Get returns the object with this key, which must be the recipe's, and builds it if it is missing or damaged.
 func (c *Cache) Get(ctx context.Context, key Key, recipe Recipe) (Object, error) {
 	path := filepath.Join(c.objectsDir(), hex.EncodeToString(key[:])+objectSuffix)
-	if contents, err := os.ReadFile(path); err == nil {
+	// Anyone can forge a seal, and the folder may have been open to others before it was made private.
+	if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() && isOurs(info) {
+		contents, _ := os.ReadFile(path) // what cannot be read has no seal
 		if buildTime, ok := checkSeal(key, contents); ok {
-			markUsed(path)
+			markUsed(path, info)
 			return Object{path, buildTime}, nil
 		}
 	}

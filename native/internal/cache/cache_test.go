@@ -203,6 +203,10 @@ func TestTheCacheIsPrivate(t *testing.T) {
 func TestAFolderThatIsNotOursIsRefused(t *testing.T) {
 	f := newFixture(t, copyingCompiler)
 	if os.Geteuid() == 0 {
+		must(t, os.Chown(f.get("a").Path, 65534, -1))
+		if f.get("a"); f.compilerRuns() != 2 {
+			t.Error("another user's object was trusted")
+		}
 		for _, dir := range []string{f.Dir, f.objectsDir()} {
 			must(t, os.Chown(dir, 65534, -1))
 			_, err := Open()
@@ -210,7 +214,7 @@ func TestAFolderThatIsNotOursIsRefused(t *testing.T) {
 			must(t, os.Chown(dir, 0, -1))
 		}
 	}
-	must(t, os.Remove(f.objectsDir()))
+	must(t, os.RemoveAll(f.objectsDir()))
 	must(t, os.Symlink(t.TempDir(), f.objectsDir()))
 	_, err := Open()
 	wantAdvice(t, err, f.Dir)

@@ -16,6 +16,8 @@ import (
 
 func owner(info fs.FileInfo) int { return int(info.Sys().(*syscall.Stat_t).Uid) }
 
+func isOurs(info fs.FileInfo) bool { return owner(info) == os.Geteuid() }
+
 // makePrivate leaves a real folder at dir that is ours alone and writable.
 func makePrivate(dir string) error {
 	if err := os.Mkdir(dir, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
@@ -27,7 +29,7 @@ func makePrivate(dir string) error {
 		return err
 	case !info.IsDir():
 		return fmt.Errorf("%s is a file or a link, not a folder", dir)
-	case owner(info) != os.Geteuid():
+	case !isOurs(info):
 		return fmt.Errorf("%s belongs to another user", dir)
 	case info.Mode().Perm()&0o077 != 0:
 		if err := os.Chmod(dir, 0o700); err != nil {
@@ -46,12 +48,14 @@ func guardEntries(dir string) error {
 	if err != nil {
 		return err
 	}
-	ours := owner(info) == os.Geteuid()
+	ours := isOurs(info)
 	switch {
 	case !ours && owner(info) != 0:
 		return errors.New("it belongs to another user")
 	case info.Mode().Perm()&0o022 == 0, info.Mode()&fs.ModeSticky != 0:
 		return nil
+	case ours && info.Mode().Perm()&0o002 == 0: // as a umask of 002 leaves it; the group may go on reading
+		return os.Chmod(dir, info.Mode()&^0o020)
 	case ours:
 		return os.Chmod(dir, info.Mode()&^0o077)
 	}

@@ -44,8 +44,8 @@ func sizeLimit() (int64, error) {
 
 func ledgerUnits(size int64) int64 { return (size + ledgerUnit - 1) / ledgerUnit }
 
-func markUsed(path string) {
-	if info, err := os.Stat(path); err == nil && time.Since(info.ModTime()) > markEvery {
+func markUsed(path string, info fs.FileInfo) {
+	if time.Since(info.ModTime()) > markEvery {
 		_ = os.Chtimes(path, time.Time{}, time.Now()) // failing only makes the object look older
 	}
 }
