@@ -33,11 +33,14 @@ func Compile(ctx context.Context, program *compiler.Program, options Options) (*
 	}
 	start := time.Now()
 	var code *compiler.Code
-	if options.Plain {
-		code, err = program.Render(options.Plan)
-	} else {
-		code, err = program.RenderTuned(options.Plan, target)
-	}
+	err = unlessDone(ctx, func() (err error) {
+		if options.Plain {
+			code, err = program.Render(options.Plan)
+		} else {
+			code, err = program.RenderTuned(options.Plan, target)
+		}
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -57,11 +57,16 @@ func (k *Kernel) Run(buffers *Buffers) error { return k.Repeat(buffers, 1) }
 // RunContext is like Run, but returns as soon as ctx is done. Native code cannot be stopped, so an abandoned call goes
 // on using a CPU and the buffers until it ends by itself. It is safe to Close the kernel and the buffers meanwhile.
 func (k *Kernel) RunContext(ctx context.Context, buffers *Buffers) error {
+	return unlessDone(ctx, func() error { return k.Run(buffers) })
+}
+
+// unlessDone waits for work that cannot be cancelled, but only until ctx is done.
+func unlessDone(ctx context.Context, work func() error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	done := make(chan error, 1)
-	go func() { done <- k.Run(buffers) }()
+	go func() { done <- work() }()
 	select {
 	case err := <-done:
 		return err

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -17,7 +18,14 @@ const stdinName = "<stdin>"
 // openInput opens a file, or standard input for "-", and returns the name to call it in messages.
 func openInput(cmd *cobra.Command, path string) (name string, input io.ReadCloser, err error) {
 	if path == "-" {
-		return stdinName, io.NopCloser(cmd.InOrStdin()), nil
+		// A read of standard input cannot be interrupted, but one of a pipe can.
+		reader, writer := io.Pipe()
+		go func() {
+			_, err := io.Copy(writer, cmd.InOrStdin())
+			writer.CloseWithError(err)
+		}()
+		context.AfterFunc(cmd.Context(), func() { reader.Close() })
+		return stdinName, reader, nil
 	}
 	if input, err = os.Open(path); err != nil {
 		return "", nil, unreadable(path, err)
