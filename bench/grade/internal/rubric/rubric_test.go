@@ -1,0 +1,97 @@
+package rubric
+
+import (
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+)
+
+const sample = `version = 1 # barème
+[tests."*"]
+weight = 2
+
+[tests.secret]
+hidden = true
+
+[tests."secret/mat*"]
+target = 4.5
+
+[tests."añadir uno.uir"]
+weight = 0.5
+`
+
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	crlf := strings.ReplaceAll(sample, "\n", "\r\n")
+	utf16 := func(order unicode.Endianness) string {
+		encoded, err := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(crlf)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return encoded
+	}
+	for form, source := range map[string]string{
+		"clean":            sample,
+		"BOM":              "\ufeff" + sample,
+		"CRLF":             crlf,
+		"UTF-16LE":         utf16(unicode.LittleEndian),
+		"UTF-16BE":         utf16(unicode.BigEndian),
+		"tabs":             strings.ReplaceAll(sample, " = ", "\t=\t"),
+		"no final newline": strings.TrimSpace(sample),
+		"inline tables": `tests."*".weight = 2
+tests.secret = {hidden = true}
+tests."secret/mat*".target = 4.5
+tests."añadir uno" = {weight = 0.5}`,
+	} {
+		r, err := Parse("rubric.toml", []byte(source))
+		if err != nil {
+			t.Errorf("%s: %v", form, err)
+			continue
+		}
+		for test, want := range map[string]Terms{
+			"sum":           {Weight: 2},
+			"añadir uno":    {Weight: 0.5},
+			"secret/dot":    {Weight: 2, Hidden: true},
+			"secret/matmul": {Weight: 2, Hidden: true, Target: 4.5},
+		} {
+			if got := r.Terms(test); got != want {
+				t.Errorf("%s: %s has %+v, want %+v", form, test, got, want)
+			}
+		}
+	}
+}
+
+func TestMistakesAreNamed(t *testing.T) {
+	for source, want := range map[string][]string{
+		"[tests.a]\nweight\u00a0= 2":      {"rubric.toml:2:", "no-break space"},
+		"[tests.a]\nweight = −2":          {":2:", "typographic minus"},
+		"[tests.“a”]":                     {":1:", "typographic quote"},
+		"[tests.a]\ntarget = 2,5":         {":2:", "comma"},
+		"[tests.a]\ntarget = 4x":          {":2:", "unit"},
+		"[tests.a]\nhidden = True":        {":2:", "uppercase"},
+		"[tests.a]\n\nWeight = 2":         {":3:", `"Weight"; did you mean "weight"?`},
+		"[tests.a]\nweight = \"2\"":       {":2:", "must be a number"},
+		"[tests.a]\nweight = -1":          {":2:", "from 0"},
+		"[tests.a]\nweight = nan":         {":2:", "from 0"},
+		"[tests.a]\ntarget = 1":           {":2:", "above 1"},
+		"[tests.a]\nhidden = 1":           {":2:", "true or false"},
+		"[tests.a]\nweight=1\nweight=2":   {":3:", "already been defined"},
+		"[tests.a.uir]\nweight = 1":       {`[tests."a.uir"]`},
+		"[tests.week3/a]":                 {":1:", "needs quotes"},
+		"[test.a]\nweight = 1":            {`did you mean "tests"?`},
+		"[[tests]]\nname = \"a\"":         {"must be a table"},
+		"weight = 2":                      {":1:", "[tests.NAME]"},
+		"version = 2":                     {":1:", "version 1"},
+		"[tests.matmull]\nhidden = false": {`matches "matmull"; did you mean "matmul"?`},
+	} {
+		r, err := Parse("rubric.toml", []byte(source))
+		if err == nil {
+			err = r.Check([]string{"a", "matmul"})
+		}
+		for _, part := range want {
+			if err == nil || !strings.Contains(err.Error(), part) {
+				t.Errorf("%q: got %v, want %q in it", source, err, part)
+			}
+		}
+	}
+}
