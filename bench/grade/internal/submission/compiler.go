@@ -1,0 +1,297 @@
+package submission
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/uirjit/uirjit/bench/grade/internal/suite"
+	"github.com/uirjit/uirjit/native"
+	"github.com/uirjit/uirjit/native/sandbox"
+)
+
+// maxOutput bounds what a compiler prints on each stream, and a ready kernel.
+const maxOutput = 16 << 20
+
+// A Policy says how a submission is run. Its paths are resolved.
+type Policy struct {
+	Confined  bool
+	AllowRead []string
+	Private   []string // never readable, and left out of a submission's copy
+	BuildTime time.Duration
+}
+
+// A Failure is an error that the compiler under test is to blame for.
+type Failure struct {
+	Cause  string // one line, which quotes nothing that the compiler wrote
+	Detail string // untrusted
+}
+
+func (f *Failure) Error() string { return f.Cause }
+
+// A Compiler answers the course's commands. It is safe for concurrent use.
+type Compiler struct {
+	command sandbox.Command // with no Args if dir holds ready kernels
+	dir     string          // a submission's private copy
+	broken  *Failure        // the answer to every test, if there is nothing to run
+}
+
+// Command returns the trusted compiler that a command line runs.
+func Command(line string) (*Compiler, error) {
+	words := []string{line}
+	if _, err := os.Stat(line); err != nil { // a file's name needs no quotes
+		if words, err = shellquote.Split(line); err != nil {
+			return nil, fmt.Errorf("the compiler's command %q: %w", line, err)
+		} else if len(words) == 0 {
+			return nil, errors.New("the compiler's command is empty")
+		}
+	}
+	program, err := exec.LookPath(words[0])
+	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, exec.ErrDot) {
+		if local, localErr := exec.LookPath("." + string(filepath.Separator) + words[0]); !errors.Is(localErr, fs.ErrNotExist) {
+			program, err = local, localErr
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot run the compiler: %w", err)
+	}
+	words[0] = program
+	dir, err := os.Getwd()
+	return &Compiler{command: sandbox.Command{Args: words, Dir: dir, Trusted: true}}, err
+}
+
+// Hash identifies a command by the contents of the files that its words name.
+func (c *Compiler) Hash() string {
+	sum := sha256.New()
+	for _, word := range c.command.Args {
+		if s, err := Find(word); err == nil && !s.isFolder {
+			io.WriteString(sum, s.Hash(nil))
+		}
+	}
+	return fmt.Sprintf("%x", sum.Sum(nil))
+}
+
+// OpenAny opens a submission, if that is what line names, and else takes it for a command. Only a submission can be
+// confined: there is no telling which files a command needs.
+func OpenAny(ctx context.Context, line string, policy Policy) (*Compiler, error) {
+	s, err := Find(line)
+	switch {
+	case err == nil && (s.isFolder || policy.Confined):
+		return s.Open(ctx, policy)
+	case policy.Confined:
+		return nil, fmt.Errorf("only a submission's file or folder can be confined: %w", err)
+	}
+	return Command(line)
+}
+
+// Open copies the submission to a private folder and builds it there. One that cannot be read, built or run opens all
+// the same, and fails each test with the reason.
+func (s Submission) Open(ctx context.Context, policy Policy) (*Compiler, error) {
+	dir, err := tempDir("uirjit-submission-")
+	if err != nil {
+		return nil, err
+	}
+	c := &Compiler{dir: dir, command: sandbox.Command{
+		Dir:     dir,
+		Read:    append([]string{dir, s.Real}, policy.AllowRead...),
+		Hide:    slices.DeleteFunc(slices.Clone(policy.Private), func(path string) bool { return path == s.Real }),
+		Trusted: !policy.Confined,
+	}}
+	if err := c.install(ctx, s, policy); err != nil && !errors.As(err, &c.broken) {
+		c.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *Compiler) install(ctx context.Context, s Submission, policy Policy) error {
+	if err := s.copyInto(c.dir, policy.Private); errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		return err
+	} else if err != nil {
+		return &Failure{"the submission cannot be read", err.Error()}
+	}
+	if build, err := os.Stat(filepath.Join(c.dir, buildScript)); s.isFolder && err == nil && isExecutable(build) {
+		command := c.command
+		command.Args, command.Write = []string{filepath.Join(c.dir, buildScript)}, []string{c.dir}
+		command.Limits = sandbox.Limits{Time: policy.BuildTime, Output: maxOutput}
+		result, err := sandbox.Run(ctx, command)
+		if err != nil {
+			return err
+		} else if !result.OK() {
+			result.Stderr = append(result.Stdout, result.Stderr...)
+			return Blame("the build "+ending(result), result)
+		}
+	}
+	compile, err := os.Stat(filepath.Join(c.dir, s.entry()))
+	switch {
+	case err == nil && isExecutable(compile):
+		c.command.Args = []string{filepath.Join(c.dir, s.entry())}
+	case err == nil && !compile.IsDir():
+		return &Failure{Cause: "the compiler is not executable (chmod +x it)"}
+	case !hasKernels(c.dir):
+		return &Failure{Cause: `the submission has neither an executable "compile" nor a NAME.c kernel at the top of its folder` +
+			` (a "build" that makes them must be executable)`}
+	}
+	return nil
+}
+
+func isExecutable(info fs.FileInfo) bool { return info.Mode().IsRegular() && info.Mode()&0o100 != 0 }
+
+func hasKernels(dir string) (found bool) {
+	_ = filepath.WalkDir(dir, func(name string, _ fs.DirEntry, _ error) error {
+		found = found || filepath.Ext(name) == ".c"
+		return nil
+	})
+	return found
+}
+
+// Close removes the private copy.
+func (c *Compiler) Close() {
+	if c.dir == "" || os.RemoveAll(c.dir) == nil {
+		return
+	}
+	// A build may leave read-only folders, as Go's module cache does.
+	_ = filepath.WalkDir(c.dir, func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(name, 0o700)
+		}
+		return nil
+	})
+	os.RemoveAll(c.dir)
+}
+
+// Verb is one of the course's commands.
+type Verb string
+
+// The course's commands.
+const (
+	Run      Verb = "run"
+	Simplify Verb = "simplify"
+	Render   Verb = "render"
+)
+
+// A Request is one test as a compiler gets it.
+type Request struct {
+	Test  string // only to pick a ready kernel; a compiler never sees it
+	Files suite.Handout
+	Time  time.Duration
+}
+
+// Ask gives the compiler a test. The result is of a process that exited by itself, with any status; every other
+// ending is a [*Failure]. Each call has a new HOME, so nothing that a hidden test showed can reach a visible one.
+func (c *Compiler) Ask(ctx context.Context, verb Verb, request Request) (*sandbox.Result, error) {
+	if c.broken != nil {
+		return nil, c.broken
+	} else if c.command.Args == nil {
+		return c.readyKernel(verb, request.Test)
+	}
+	dir, err := tempDir("uirjit-case-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	file, err := request.Files.Write(dir)
+	if err != nil {
+		return nil, &native.EnvironmentError{Err: err}
+	}
+	command := c.command
+	command.Args = slices.Concat(command.Args, []string{string(verb), file})
+	command.Read = slices.Concat(command.Read, []string{dir})
+	command.Limits = sandbox.Limits{Time: request.Time, Output: maxOutput}
+	result, err := sandbox.Run(ctx, command)
+	if err != nil {
+		return nil, err
+	}
+	// The temporary folders' names would mean nothing to the reader of the feedback.
+	for _, folder := range []string{dir, cmp.Or(c.dir, dir)} {
+		result.Stderr = []byte(strings.ReplaceAll(string(result.Stderr), folder+string(filepath.Separator), ""))
+	}
+	if result.Ending != sandbox.Exited {
+		return nil, Blame(fmt.Sprintf("the compiler's %s %s", verb, ending(result)), result)
+	}
+	return result, nil
+}
+
+// Output is Ask for the commands that must succeed and print their answer.
+func (c *Compiler) Output(ctx context.Context, verb Verb, request Request) ([]byte, error) {
+	result, err := c.Ask(ctx, verb, request)
+	switch {
+	case err != nil:
+		return nil, err
+	case !result.OK():
+		return nil, Blame(fmt.Sprintf("the compiler's %s %s", verb, result), result)
+	case len(result.Stdout) == 0:
+		return nil, Blame(fmt.Sprintf("the compiler's %s printed nothing", verb), result)
+	}
+	return result.Stdout, nil
+}
+
+func (c *Compiler) readyKernel(verb Verb, test string) (*sandbox.Result, error) {
+	if verb != Render {
+		return nil, &Failure{Cause: fmt.Sprintf(`ready kernels cannot answer a %s test: that needs an executable "compile"`, verb)}
+	}
+	root, err := os.OpenRoot(c.dir) // no link leads out of it, to a classmate's kernel
+	if err != nil {
+		return nil, &Failure{"the submission cannot be read", err.Error()}
+	}
+	defer root.Close()
+	name := test + ".c"
+	if _, err := root.Lstat(name); err != nil {
+		name = path.Base(name)
+	}
+	if info, err := root.Stat(name); err != nil || !info.Mode().IsRegular() {
+		return nil, &Failure{"the submission has no kernel for this test", name + " must be a file inside the submission's folder"}
+	}
+	kernel, err := root.Open(name)
+	if err != nil {
+		return nil, &Failure{"the kernel cannot be read", err.Error()}
+	}
+	defer kernel.Close()
+	source, err := io.ReadAll(io.LimitReader(kernel, maxOutput+1))
+	if len(source) > maxOutput {
+		return nil, &Failure{Cause: fmt.Sprintf("the kernel is over %d MiB", maxOutput>>20)}
+	}
+	return &sandbox.Result{Stdout: source}, err
+}
+
+// ending is the result's own phrase, less the reason for not starting, which may quote the submission.
+func ending(result *sandbox.Result) string {
+	if result.Ending == sandbox.NotStarted {
+		return "could not be started"
+	}
+	return result.String()
+}
+
+// Blame makes a failure of what a process did, and says so if confinement seems to be behind it.
+func Blame(cause string, result *sandbox.Result) *Failure {
+	if result.Denial() != "" {
+		cause += "; confinement refused it something (it may read only its own folder and the system's, " +
+			"write only to HOME and TMPDIR, and use no network; --allow-read adds a path)"
+	}
+	return &Failure{cause, string(result.Stderr)}
+}
+
+func tempDir(prefix string) (string, error) {
+	dir, err := os.MkdirTemp("", prefix)
+	if err == nil {
+		dir, err = Resolve(dir)
+	}
+	if err != nil {
+		return "", &native.EnvironmentError{Err: fmt.Errorf("%w (TMPDIR names the folder for temporary files)", err)}
+	}
+	return dir, nil
+}
