@@ -1,0 +1,109 @@
+package grade
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/uirjit/uirjit/bench/grade/internal/submission"
+	"github.com/uirjit/uirjit/compiler"
+	"github.com/uirjit/uirjit/native/sandbox"
+)
+
+// Options are the settings that [Test] and [Class] share. The zero value is ready to use.
+type Options struct {
+	// Seed picks the random inputs. With 0 each call draws its own, which no submission can have prepared for, and
+	// Class keeps earlier results whatever their seed.
+	Seed uint64
+	// Jobs is how many tests run at once; 0 means GOMAXPROCS. Nothing else runs while a kernel is timed.
+	Jobs int
+	// Threads is how many threads uir_parallel_for gives a kernel; 0 means 1.
+	Threads int
+	// Baseline is the command line of a trusted compiler whose kernels speed is measured against. If it is empty, the
+	// baseline is uirjit's own frozen one.
+	Baseline string
+	// AllowRead lists paths that a confined compiler may read besides its own and the system's. The suite, the results
+	// and other submissions stay unreadable even beneath these.
+	AllowRead []string
+	// Trust goes ahead on a system that cannot confine other people's code. Otherwise that is an error.
+	Trust bool
+	// BuildTime bounds a submission's "build"; 0 means DefaultBuildTime.
+	BuildTime time.Duration
+}
+
+// DefaultBuildTime is how long a submission's "build" may run, unless [Options] says otherwise.
+const DefaultBuildTime = 2 * time.Minute
+
+// BaselineName says what speed is measured against.
+func (o Options) BaselineName() string {
+	return cmp.Or(o.Baseline, fmt.Sprintf("uirjit's baseline, version %d", compiler.BaselineVersion))
+}
+
+// TestOptions adjust [Test].
+type TestOptions struct {
+	Options
+	// Confine runs the compiler as [Class] does. It must then be a submission's path, not a command line.
+	Confine bool
+	// Report, if not nil, gets each result as soon as it and all before it are known.
+	Report func(Result)
+}
+
+// Test runs a compiler on every test of the suite, and returns the results in the suite's order. command is a
+// submission's path, or a command line, split as a shell would, to which "run FILE" and the like are added.
+//
+// A failed test is a result, not an error. With an error come the results that were known by then.
+func Test(ctx context.Context, s *Suite, command string, options TestOptions) ([]Result, error) {
+	j, err := newJudge(ctx, s, options.Options, options.Confine)
+	if err != nil {
+		return nil, err
+	}
+	policy, err := newPolicy(s, options.Options)
+	if err != nil {
+		return nil, err
+	}
+	policy.Confined = policy.Confined && options.Confine
+	candidate, err := submission.OpenAny(ctx, command, policy)
+	if err != nil {
+		return nil, err
+	}
+	defer candidate.Close()
+
+	results := make([]Result, len(j.tests))
+	reported := 0
+	err = j.runAll(ctx, candidate, j.tests, func(t *test, result Result) error {
+		t.key = nil // no other compiler will need it
+		results[t.index] = result
+		for ; reported < len(results) && results[reported].Status != ""; reported++ {
+			if options.Report != nil {
+				options.Report(results[reported])
+			}
+		}
+		return nil
+	})
+	return slices.DeleteFunc(results, func(r Result) bool { return r.Status == "" }), err
+}
+
+// newPolicy keeps a compiler from the suite and from the other private paths.
+func newPolicy(s *Suite, options Options, private ...string) (submission.Policy, error) {
+	private = slices.Concat(private, s.paths)
+	if s.rubric != "" {
+		private = append(private, s.rubric)
+	}
+	var errs []error
+	resolve := func(paths []string) (resolved []string) {
+		for _, path := range paths {
+			real, err := submission.Resolve(path)
+			resolved, errs = append(resolved, real), append(errs, err)
+		}
+		return resolved
+	}
+	return submission.Policy{
+		Confined:  sandbox.Probe() != sandbox.Support{}, // with Trust, whatever the system has still applies
+		AllowRead: resolve(options.AllowRead),
+		Private:   resolve(private),
+		BuildTime: cmp.Or(options.BuildTime, DefaultBuildTime),
+	}, errors.Join(errs...)
+}

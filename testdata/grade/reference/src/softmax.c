@@ -1,0 +1,1 @@
+void kernel(float *x, float *y) { softmax(y, x, 256); }

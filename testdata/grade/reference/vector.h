@@ -1,0 +1,106 @@
+// Four lanes at a time: the width that every x86-64 and arm64 CPU has without a -march flag.
+#include <stdint.h>
+#include <string.h>
+
+#define INLINE static inline __attribute__((always_inline, unused))
+#define UNROLL _Pragma("GCC unroll 8")
+#define AT(p) (*(vf *)(p))
+
+typedef float vf __attribute__((vector_size(16), aligned(4), may_alias));
+typedef int32_t vi __attribute__((vector_size(16), aligned(4)));
+
+INLINE vf splat(float x) { return (vf){x, x, x, x}; }
+INLINE vf pick(vi mask, vf a, vf b) { return (vf)((mask & (vi)a) | (~mask & (vi)b)); }
+
+// Equal operands are anded, so that +0.0 beats -0.0; all ones is a NaN.
+INLINE vf vmax(vf a, vf b) {
+  return (vf)((((vi)a | (a < b)) & ((vi)b | (b < a))) | (a != a) | (b != b));
+}
+
+// The largest of n values, in every lane. n is a multiple of 16.
+INLINE vf largest(const float *x, int n) {
+  vf top[4];
+  UNROLL for (int v = 0; v < 4; v++) top[v] = AT(x + 4 * v);
+  for (int i = 16; i < n; i += 16)
+    UNROLL for (int v = 0; v < 4; v++) top[v] = vmax(top[v], AT(x + i + 4 * v));
+  vf m = vmax(vmax(top[0], top[1]), vmax(top[2], top[3]));
+  m = vmax(m, __builtin_shufflevector(m, m, 2, 3, 0, 1));
+  return vmax(m, __builtin_shufflevector(m, m, 1, 0, 3, 2));
+}
+
+INLINE vf vexp2(vf given) {
+  vf x = pick(given > -150.0f, given, splat(-150.0f));
+  x = pick(x < 128.0f, x, splat(128.0f));
+  vi n = __builtin_convertvector(x + 0.5f, vi);
+  n += __builtin_convertvector(n, vf) > x + 0.5f;
+  vf f = x - __builtin_convertvector(n, vf);
+  vf p = ((1.5252734e-05f * f + 0.0001540353f) * f + 0.0013333558f) * f + 0.009618129f;
+  p = (((p * f + 0.05550411f) * f + 0.2402265f) * f + 0.6931472f) * f + 1.0f;
+  vi h = n / 2;
+  return (vf)((vi)(p * (vf)((h + 127) << 23) * (vf)((n - h + 127) << 23)) | (given != given));
+}
+
+// Loads a 4x4 block, column by column.
+INLINE void columns(vf out[4], const float *x, int stride) {
+  vf a = AT(x), b = AT(x + stride), c = AT(x + 2 * stride), d = AT(x + 3 * stride);
+  vf ab0 = __builtin_shufflevector(a, b, 0, 4, 1, 5), ab1 = __builtin_shufflevector(a, b, 2, 6, 3, 7);
+  vf cd0 = __builtin_shufflevector(c, d, 0, 4, 1, 5), cd1 = __builtin_shufflevector(c, d, 2, 6, 3, 7);
+  out[0] = __builtin_shufflevector(ab0, cd0, 0, 1, 4, 5);
+  out[1] = __builtin_shufflevector(ab0, cd0, 2, 3, 6, 7);
+  out[2] = __builtin_shufflevector(ab1, cd1, 0, 1, 4, 5);
+  out[3] = __builtin_shufflevector(ab1, cd1, 2, 3, 6, 7);
+}
+
+// The sums of four rows of n values, each in order. -0.0 is the one start that changes no bit.
+INLINE vf row_sums(const float *x, int n) {
+  vf sum = splat(-0.0f), c[4];
+  for (int j = 0; j < n; j += 4) {
+    columns(c, x + j, n);
+    sum = sum + c[0] + c[1] + c[2] + c[3];
+  }
+  return sum;
+}
+
+// Each step fills whole cache lines of y.
+INLINE void transpose(float *y, const float *x, int rows, int cols) {
+  for (int j0 = 0; j0 < cols; j0 += 64)
+    for (int i = 0; i < rows; i += 16)
+      for (int j = j0; j < j0 + 64; j += 4)
+        UNROLL for (int b = 0; b < 16; b += 4) {
+          vf c[4];
+          columns(c, x + (i + b) * cols + j, cols);
+          UNROLL for (int v = 0; v < 4; v++) AT(y + (j + v) * rows + i + b) = c[v];
+        }
+}
+
+// c = a b, in register tiles of 2 by 16.
+INLINE void matmul(float *c, const float *a, const float *b, int rows, int depth, int cols) {
+  for (int j = 0; j < cols; j += 16)
+    for (int i = 0; i < rows; i += 2) {
+      vf sum[8];
+      UNROLL for (int t = 0; t < 8; t++) sum[t] = splat(-0.0f);
+      for (int k = 0; k < depth; k++)
+        UNROLL for (int t = 0; t < 8; t++) sum[t] += a[(i + t / 4) * depth + k] * AT(b + k * cols + j + t % 4 * 4);
+      UNROLL for (int t = 0; t < 8; t++) AT(c + (i + t / 4) * cols + j + t % 4 * 4) = sum[t];
+    }
+}
+
+// Rows of 64.
+INLINE void softmax(float *y, const float *x, int rows) {
+  for (int i = 0; i < rows; i += 4, x += 256, y += 256) {
+    for (int r = 0; r < 256; r += 64) {
+      vf top = largest(x + r, 64);
+      for (int j = r; j < r + 64; j += 4) AT(y + j) = vexp2((AT(x + j) - top) * 1.442695f);
+    }
+    vf scale = 1.0f / row_sums(y, 64);
+    for (int j = 0; j < 256; j += 4) AT(y + j) *= scale[j / 64];
+  }
+}
+
+// The sums of the columns of 256x256.
+INLINE void column_sums(float *restrict sum, const float *restrict x) {
+  for (int j = 0; j < 256; j += 4) AT(sum + j) = splat(-0.0f);
+  for (int i = 0; i < 65536; i += 512)
+    for (int j = 0; j < 256; j += 4) AT(sum + j) = AT(sum + j) + AT(x + i + j) + AT(x + i + 256 + j);
+}
+
