@@ -43,6 +43,9 @@ Environment:  CC            the C compiler (default: cc, gcc or clang)
 		newDoctorCommand(),
 		newCacheCommand(),
 		newVerifyCommand(),
+		newTestCommand(),
+		newGradeCommand(),
+		newSuiteCommand(),
 		newVersionCommand(),
 	)
 	addBuiltinExamples(root)

@@ -1,0 +1,117 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
+
+	"github.com/uirjit/uirjit/bench/grade"
+)
+
+func newGradeCommand() *cobra.Command {
+	var (
+		options     = grade.ClassOptions{Version: version()}
+		suiteDir    string
+		out, rubric string
+	)
+	cmd := &cobra.Command{
+		Use:   "grade [--suite DIR] --out DIR [SUBMISSION...]",
+		Short: "Grade a class's compilers on correctness and speed",
+		Long: `Grade each SUBMISSION, confined, and write grades.csv and NAME/results.json to the
+output folder. A submission is an executable, a folder with an executable "compile",
+or a folder of ready NAME.c kernels; an executable "build" in a folder runs first.
+
+The same command resumes after an interruption, and redoes only what has changed.
+With no SUBMISSION, it only gathers the records that the output folder holds.`,
+		Example: `  uirjit grade --out results class/*
+  uirjit grade --suite week6 --out results --allow-read /opt/python class/*`,
+		RunE: func(cmd *cobra.Command, submissions []string) error {
+			if out == "" {
+				return usageError(cmd, errors.New("--out must name the folder for the results"))
+			}
+			var paths []string
+			if cmd.Flags().Changed("suite") {
+				paths = []string{suiteDir}
+			}
+			suite, err := grade.LoadSuite(rubric, paths...)
+			if err != nil {
+				return err
+			}
+			var standings *grade.Standings
+			if len(submissions) == 0 {
+				standings, err = grade.Gather(out)
+			} else {
+				progress := gradeProgress{w: cmd.ErrOrStderr()}
+				options.Report = progress.show
+				standings, err = grade.Class(cmd.Context(), suite, submissions, out, options)
+				progress.clear()
+			}
+			if err != nil {
+				return err
+			}
+			fmt.Fprint(cmd.OutOrStdout(), standings.Leaderboard())
+			for _, warning := range standings.Warnings {
+				fmt.Fprintln(cmd.ErrOrStderr(), yellow.paint(cmd.ErrOrStderr(), "warning:"), warning)
+			}
+			return nil
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&suiteDir, "suite", "", "the `folder` of tests (default: the embedded week 6 suite)")
+	flags.StringVar(&out, "out", "", "the `folder` for the results")
+	flags.Uint64Var(&options.Seed, "seed", 0, "seed of the random inputs (default: a new one, which the records keep)")
+	addGradingFlags(cmd, &options.Options, &rubric)
+	return cmd
+}
+
+// addGradingFlags adds the flags that test and grade share.
+func addGradingFlags(cmd *cobra.Command, options *grade.Options, rubric *string) {
+	flags := cmd.Flags()
+	flags.StringVar(rubric, "rubric", "", "the rubric `file` (default: rubric.toml in the suite's folder)")
+	flags.IntVarP(&options.Jobs, "jobs", "j", 0, "tests to run at once; timing always runs alone (default: one per CPU)")
+	flags.IntVar(&options.Threads, "threads", 1, "threads that a kernel gets from uir_parallel_for")
+	flags.StringVar(&options.Baseline, "baseline", "", "measure speed against the compiler that this `command` runs")
+	flags.StringArrayVar(&options.AllowRead, "allow-read", nil, "let confined compilers read this `path` too (repeatable)")
+	options.BuildTime = grade.DefaultBuildTime
+	flags.Var((*durationFlag)(&options.BuildTime), "build-time", "how long a submission's build may run")
+	flags.BoolVar(&options.Trust, "trust", false, "go ahead even where the system cannot confine other people's code")
+}
+
+// gradeProgress prints a line for each submission, and on a terminal a bar beneath those.
+type gradeProgress struct {
+	w   io.Writer
+	bar *progressbar.ProgressBar
+}
+
+func (g *gradeProgress) show(p grade.Progress) {
+	left := ""
+	if p.Left > 0 {
+		left = fmt.Sprintf(", about %v left", max(time.Second, p.Left.Round(time.Second)))
+	}
+	switch {
+	case p.Submission == "":
+		fmt.Fprintf(g.w, "%d tests to run, %d results kept from earlier runs\n", p.ToDo, p.Kept)
+		if p.ToDo > 0 && isTerminal(g.w) {
+			g.bar = progressbar.NewOptions(p.ToDo, progressbar.OptionSetWriter(g.w), progressbar.OptionSetWidth(20),
+				progressbar.OptionShowCount(), progressbar.OptionSetPredictTime(false), progressbar.OptionClearOnFinish())
+		}
+	case p.Finished != nil:
+		g.clear()
+		fmt.Fprintf(g.w, "%s: %g / %g (%d of %d tests run%s)\n",
+			p.Submission, p.Finished.Score, p.Finished.MaxScore, p.Done, p.ToDo, left)
+	}
+	if g.bar != nil && !g.bar.IsFinished() {
+		g.bar.Describe(fmt.Sprintf("grading %.20s%s", p.Submission, left))
+		_ = g.bar.Set(p.Done) // a bar that cannot be drawn costs nothing
+	}
+}
+
+func (g *gradeProgress) clear() {
+	if g.bar != nil {
+		_ = g.bar.Clear()
+	}
+}

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/uirjit/uirjit/bench/grade"
+)
+
+func newTestCommand() *cobra.Command {
+	var (
+		options                         grade.TestOptions
+		compiler, rubric, filter, junit string
+		verbose                         bool
+	)
+	cmd := &cobra.Command{
+		Use:   "test [PATH...]",
+		Short: "Run the course's test files on a compiler, or on uirjit itself",
+		Long: `Run the .uir tests at or beneath each PATH, or with no PATH the embedded week 6
+suite, and print the score that grade would give. The interpreter decides what is
+right; a header that disagrees with it is reported as a fault of the test.`,
+		Example: `  uirjit test tests/ --compiler "python3 mycc.py"
+  uirjit test --compiler ./mycc -k matmul -v
+  uirjit test tests/ --compiler ./mycc --junit report.xml`,
+		ValidArgsFunction: completeFiles("uir"),
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			suite, err := grade.LoadSuite(rubric, paths...)
+			if err == nil {
+				suite, err = suite.Filter(filter)
+			}
+			if err == nil && !cmd.Flags().Changed("compiler") {
+				compiler, err = os.Executable()
+			}
+			if err != nil {
+				return err
+			}
+			out := cmd.OutOrStdout()
+			options.Report = func(r grade.Result) { printTestResult(out, r, verbose) }
+			results, err := grade.Test(cmd.Context(), suite, compiler, options)
+			if junit != "" && len(results) > 0 {
+				err = cmp.Or(err, grade.WriteJUnit(junit, results))
+			}
+			if err != nil {
+				return err
+			}
+			return printTestTotal(out, results, options.Options)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&compiler, "compiler", "", "the compiler's `command`, or a submission's folder (default: uirjit itself)")
+	flags.StringVarP(&filter, "filter", "k", "", "run only the tests whose names match this `regexp`")
+	flags.BoolVarP(&verbose, "verbose", "v", false, "list every test, with what was checked or all the evidence")
+	flags.StringVar(&junit, "junit", "", "also write the results to this `file`, as JUnit XML")
+	flags.BoolVar(&options.Confine, "confine", false, "run the compiler confined and in a private copy, as grade does")
+	flags.Uint64Var(&options.Seed, "seed", 1, "seed of the random inputs")
+	addGradingFlags(cmd, &options.Options, &rubric)
+	return cmd
+}
+
+// briefLines is how much of a failure's evidence is shown without -v.
+const briefLines = 4
+
+func printTestResult(out io.Writer, r grade.Result, verbose bool) {
+	label, detail := green.paint(out, "ok   "), r.Detail
+	switch {
+	case r.Status == grade.Failed:
+		label = red.paint(out, "FAIL ")
+	case r.Status == grade.Faulty:
+		label = yellow.paint(out, "FAULT")
+	case !verbose && r.Speed == nil:
+		return
+	case !verbose:
+		detail = ""
+	}
+	fmt.Fprintln(out, label, r)
+	for i, line := range strings.Split(detail, "\n") {
+		if i == briefLines && !verbose {
+			fmt.Fprintln(out, "      ... (-v shows the rest)")
+			break
+		} else if line != "" {
+			fmt.Fprintln(out, "     ", line)
+		}
+	}
+}
+
+func printTestTotal(out io.Writer, results []grade.Result, options grade.Options) error {
+	total := grade.Sum(results)
+	fmt.Fprintf(out, "%d passed, %d failed", total.Passed, total.Failed)
+	if total.Faulty > 0 {
+		fmt.Fprintf(out, ", %d faulty", total.Faulty)
+	}
+	fmt.Fprintf(out, "\nscore: %g / %g\n", total.Score, total.MaxScore)
+	if total.SpeedUp > 0 {
+		fmt.Fprintf(out, "speed-up: %.2fx (geometric mean) over %s\n", total.SpeedUp, options.BaselineName())
+	}
+	if total.Passed < len(results) {
+		return errCheckFailed
+	}
+	return nil
+}
