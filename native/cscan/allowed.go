@@ -5,6 +5,8 @@ import "strings"
 const (
 	builtinPrefix = "__builtin_"
 	parallelFor   = "uir_parallel_for"
+	// typeGeneric is what <tgmath.h> expands to. It lists functions, and the object shows which of them it chose.
+	typeGeneric = "__builtin_tgmath"
 )
 
 // allowedAttributes leaves out all that run code unasked or hide a call: constructor, cleanup, ifunc, section, alias.
@@ -80,5 +82,5 @@ func (f *findings) forbidCall(at place, name string) {
 			return
 		}
 	}
-	f.add(Calls, at, "%s", message)
+	f.add(Calls, f.ownPlace(at), "%s", message)
 }

@@ -26,9 +26,9 @@ type call struct {
 func (f *findings) checkCalls(ast *cc.AST) {
 	graph := callGraph{findings: f, calls: map[string][]call{}}
 	inspect(ast.TranslationUnit, func(node cc.Node) bool {
-		if definition, ok := node.(*cc.FunctionDefinition); ok {
-			graph.defined = append(graph.defined, definition.Declarator.Name())
-			graph.calls[definition.Declarator.Name()] = nil
+		if name, body := definitionOf(node); body != nil {
+			graph.defined = append(graph.defined, name)
+			graph.calls[name] = nil
 		}
 		return true
 	})
@@ -39,12 +39,28 @@ func (f *findings) checkCalls(ast *cc.AST) {
 	}
 }
 
+// definitionOf returns the function that a node defines, if any. GNU C lets a block define one too.
+func definitionOf(node cc.Node) (name string, body *cc.CompoundStatement) {
+	switch node := node.(type) {
+	case *cc.FunctionDefinition:
+		return node.Declarator.Name(), node.CompoundStatement
+	case *cc.BlockItem:
+		if node.Case == cc.BlockItemFuncDef {
+			return node.Declarator.Name(), node.CompoundStatement
+		}
+	}
+	return "", nil
+}
+
 // collect records what the code beneath root, which is part of caller, does with functions.
 func (g *callGraph) collect(caller string, root cc.Node) {
 	inspect(root, func(node cc.Node) bool {
+		if name, body := definitionOf(node); body != nil {
+			g.collect(name, body)
+			return false
+		}
 		switch node := node.(type) {
-		case *cc.FunctionDefinition:
-			g.collect(node.Declarator.Name(), node.CompoundStatement)
+		case *cc.AttributeSpecifier: // as in malloc(fclose), which calls nothing
 			return false
 		case *cc.PrimaryExpression:
 			if name := functionNamed(node, false); name != nil {
@@ -62,6 +78,14 @@ func (g *callGraph) collect(caller string, root cc.Node) {
 
 func (g *callGraph) collectCall(caller string, node *cc.PostfixExpression) {
 	callee := functionNamed(node.PostfixExpression, true)
+	if callee != nil && callee.SrcStr() == typeGeneric {
+		for list := node.ArgumentExpressionList; list != nil; list = list.ArgumentExpressionList {
+			if choice := functionNamed(list.AssignmentExpression, false); choice == nil || g.isOwn(choice.SrcStr()) {
+				g.collect(caller, list.AssignmentExpression)
+			}
+		}
+		return
+	}
 	if callee == nil {
 		g.calls[caller] = append(g.calls[caller], call{anyPointer, g.placeOfToken(node.Token)})
 		g.collect(caller, node.PostfixExpression)
@@ -78,9 +102,14 @@ func (g *callGraph) collectCall(caller string, node *cc.PostfixExpression) {
 	}
 }
 
+func (g *callGraph) isOwn(function string) bool {
+	_, own := g.calls[function]
+	return own
+}
+
 func (g *callGraph) use(user string, function *cc.Token) {
 	name, at := function.SrcStr(), g.placeOfToken(*function)
-	if _, own := g.calls[name]; own {
+	if g.isOwn(name) {
 		g.calls[user] = append(g.calls[user], call{name, at})
 	} else if !mayCall(name) {
 		g.forbidCall(at, name)

@@ -105,6 +105,8 @@ func TestRules(t *testing.T) {
 		"recursion by the pool": {"void uir_parallel_for(int, void (*)(int, void *), void *);\n" +
 			"void body(int i, void *c) { uir_parallel_for(i, body, c); }\n" + head + "}", "recursion@2"},
 		"recursion before shadowing": {"void a(void) { a(); int a; }\n" + head + "}", "recursion@1"},
+		"nested helper":              {head + "float one(void) { return 1; }\n*x = one(); }", ""},
+		"nested recursion":           {head + "void a(void) { a(); }\na(); }", "recursion@2"},
 		"shadowed helper":            {"int sum(int n) { int sum = n; return sum; }\n" + head + "*x = sum(1) + sum(2); }", ""},
 		"helper as an argument": {"void uir_parallel_for(int, void (*)(int, void *), void *);\nint one(void) { return 1; }\n" +
 			"int apply(int f(void)) { return f(); }\nvoid body(int i, void *c) { apply(one); }\n" + head + "uir_parallel_for(2, body, x); }", ""},
@@ -155,10 +157,13 @@ func TestObject(t *testing.T) {
 		"unparsable": {unparsable + head + "}", "?signature, ?recursion"},
 		"unparsable and wrong": {unparsable + "int rand(void);\n" + head + "while (rand());\n__builtin_return_address(0); }",
 			"control flow@4, calls@4, calls@5, ?signature, ?recursion"},
-		"init function": {"void _init(void) {}\n" + head + "}", "attributes@2"},
-		"inline":        {"inline " + head + "}", "signature@1"},
-		"variable":      {"extern char **environ;\n" + head + "*x = !environ; }", "calls@3"},
-		"made memmove":  {head + "for (int i = 0; i < 9999; i++) x[i] = x[i + 1]; }", ""},
+		"init function":         {"void _init(void) {}\n" + head + "}", "attributes@2"},
+		"inline":                {"inline " + head + "}", "signature@1"},
+		"variable":              {"extern char **environ;\n" + head + "*x = !environ; }", "calls@3"},
+		"made puts":             {"#include <stdio.h>\n" + head + "printf(\"a\\n\"); }", "calls@3"},
+		"named by an attribute": {"#include <stdio.h>\n" + head + "*x = !fopen(\"a\", \"r\"); }", "calls@3"},
+		"type-generic math":     {"#include <tgmath.h>\n" + head + "*x = fabs(*x); }", ""},
+		"made memmove":          {head + "for (int i = 0; i < 9999; i++) x[i] = x[i + 1]; }", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -179,6 +184,10 @@ func TestIntrinsics(t *testing.T) {
 		_mm256_storeu_ps(x, _mm256_add_ps(_mm256_set1_ps(1), _mm256_set_m128(a, b))); }`)
 	if got := summary(t, kernel, Rules{Buffers: oneBuffer, Loopless: true}); got != "" {
 		t.Errorf("got %q", got)
+	}
+	kernel = preprocessed(t, "#include <xmmintrin.h>\n"+head+"_mm_setcsr(0x9fc0); }")
+	if got := summary(t, kernel, Rules{Buffers: oneBuffer}); got != "calls@3" {
+		t.Errorf("an intrinsic that changes rounding: got %q", got)
 	}
 }
 

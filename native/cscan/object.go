@@ -16,14 +16,15 @@ func (f *findings) checkObject() {
 	if err == nil {
 		symbols, err = object.DynamicSymbols()
 	}
-	exported := false
+	exported, alreadyCalls := false, f.count(Calls) > 0
 	for _, symbol := range symbols {
 		if symbol.Section != elf.SHN_UNDEF {
 			exported = exported || symbol.Name == "kernel" && elf.ST_TYPE(symbol.Info) == elf.STT_FUNC
 			continue
 		}
 		at, named := f.placeOf(symbol.Name)
-		if symbol.Name != "" && !mayCall(symbol.Name) && (named || !emittedByCompilers[symbol.Name]) {
+		// A name that the source lacks may be the compiler's stand-in for a call already reported, as puts is for printf.
+		if symbol.Name != "" && !mayCall(symbol.Name) && (named || !emittedByCompilers[symbol.Name] && !alreadyCalls) {
 			f.forbidCall(at, symbol.Name)
 		}
 	}

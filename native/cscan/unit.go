@@ -148,14 +148,34 @@ func (d declaration) declaredNames(typeNames wordSet) []string {
 
 // placeOf returns where a name is first used: in a body of the kernel's own, or failing that anywhere.
 func (u *unit) placeOf(name string) (at place, found bool) {
-	isName := func(t token) bool { return t.text == name }
-	for _, d := range u.declarations {
-		if i := slices.IndexFunc(d.tokens[d.body:], isName); i >= 0 && !d.isSystem() {
-			return d.tokens[d.body+i].place, true
-		}
+	if at, found = u.ownUseOf(name); found {
+		return at, true
 	}
-	if i := slices.IndexFunc(u.tokens, isName); i >= 0 {
+	if i := slices.IndexFunc(u.tokens, func(t token) bool { return t.text == name }); i >= 0 {
 		return u.tokens[i].place, true
 	}
 	return place{u.Name, 1}, false
+}
+
+func (u *unit) ownUseOf(name string) (at place, found bool) {
+	for _, d := range u.declarations {
+		if i := slices.IndexFunc(d.tokens[d.body:], func(t token) bool { return t.text == name }); i >= 0 && !d.isSystem() {
+			return d.tokens[d.body+i].place, true
+		}
+	}
+	return place{}, false
+}
+
+// ownPlace moves a place within a header's inline function to where the kernel uses that function.
+func (u *unit) ownPlace(at place) place {
+	for _, d := range u.declarations {
+		if d.isSystem() && slices.ContainsFunc(d.tokens[d.body:], func(t token) bool { return t.place == at }) {
+			for _, name := range d.declaredNames(nil) {
+				if use, found := u.ownUseOf(name); found {
+					return use
+				}
+			}
+		}
+	}
+	return at
 }

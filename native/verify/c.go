@@ -108,7 +108,23 @@ func background[T any](jobs *sync.WaitGroup, job func() (T, error)) func() (T, e
 	return result
 }
 
+// checkRunnable refuses a program that has no kernel at all, which is then not to be blamed on the C.
+func checkRunnable(ctx context.Context, program *compiler.Program) error {
+	data, err := program.Initial()
+	if err != nil {
+		return err
+	}
+	err = program.Interpret(ctx, data, compiler.InterpretOptions{MaxSteps: 1})
+	if _, invalid := errors.AsType[*compiler.InvalidError](err); invalid {
+		return err
+	}
+	return nil
+}
+
 func (c *cCheck) run(ctx context.Context, source []byte) error {
+	if err := checkRunnable(ctx, c.program); err != nil {
+		return err
+	}
 	cc, err := toolchain.Find()
 	if err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -119,7 +120,12 @@ func TestFaultyKernels(t *testing.T) {
 		case "fork.c":
 			needConfinement(t)
 		}
-		t.Log(s.expect(t, s.comments["verdict"][0], s.comments["says"]...))
+		report := s.expect(t, s.comments["verdict"][0], s.comments["says"]...)
+		for _, text := range s.comments["never says"] {
+			if strings.Contains(report.String(), text) {
+				t.Errorf("the report says %q:\n%v", text, report)
+			}
+		}
 	})
 }
 
@@ -130,6 +136,18 @@ func TestCorrectKernels(t *testing.T) {
 			t.Errorf("unchecked: %q", report.Unchecked)
 		}
 	})
+}
+
+func TestAFaultInAnIntrinsicIsPlacedInTheKernel(t *testing.T) {
+	if runtime.GOARCH != "amd64" {
+		t.Skip("the intrinsic is x86's")
+	}
+	t.Parallel()
+	loadSpecimen(t, "faulty/fold_from_zero.c").with(`#include <xmmintrin.h>
+		void kernel(float *x, float *out) {
+			*out = _mm_load_ps(x)[0];
+			for (int i = 1; i < 64; i++) *out += x[i];
+		}`).expect(t, NeedsAlignment.String(), "fold_from_zero.c:3: ")
 }
 
 func TestInProcess(t *testing.T) {

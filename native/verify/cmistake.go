@@ -30,13 +30,13 @@ func (c *cCheck) tryMistakes(ctx context.Context, t *trial) (*Finding, error) {
 	if copies && declaresInputs {
 		return precomputed, nil
 	}
-	mistake, found, err := c.likeliestMistake(ctx, trials)
+	hint, err := c.nameMistakes(ctx, trials)
 	slot := c.indexOf(c.describe(t).Mismatch.Buffer.Slot)
 	switch {
 	case err != nil:
 		return nil, err
-	case found:
-		return c.blame(t, WrongResult, fmt.Sprintf("the cause is %v, which gives these very bits: %s", mistake, mistake.Advice())), nil
+	case hint != "":
+		return c.blame(t, WrongResult, hint), nil
 	case copies:
 		return precomputed, nil
 	case t.got[slot].DType != compiler.Bool && wrongOnlyBy(trials, slot, func(t *trial) compiler.Data { return t.Data[slot] }):
@@ -99,18 +99,57 @@ func wrongOnlyBy(trials []*trial, slot int, source func(*trial) compiler.Data) b
 	return true
 }
 
-// likeliestMistake returns the mistake that reproduces the first trial and the most others. One sum can be matched by
-// luck, so a mistake must reproduce at least half of the trials in which it would show.
-func (c *cCheck) likeliestMistake(ctx context.Context, trials []*trial) (compiler.Mistake, bool, error) {
+// nameMistakes returns a hint that names the mistake behind the first trial, or "". It adds a second if that explains
+// trials which the first does not, since one careless max gets both NaN and signed zeros wrong.
+func (c *cCheck) nameMistakes(ctx context.Context, trials []*trial) (string, error) {
+	// Where all edges meet so do all mistakes, and no single one gives the kernel's bits.
+	trials = append(trials[:1:1], slices.DeleteFunc(slices.Clone(trials[1:]), func(t *trial) bool {
+		return strings.HasPrefix(t.Name, allEdges)
+	})...)
+	cause, err := c.likeliestMistake(ctx, trials)
+	if err != nil || !cause.holds() {
+		return "", err
+	}
+	hint := fmt.Sprintf("the cause is %v, which gives these very bits: %s", cause.mistake, cause.mistake.Advice())
+	if len(cause.unexplained) == 0 {
+		return hint, nil
+	}
+	other, err := c.likeliestMistake(ctx, cause.unexplained)
+	if other.holds() && other.mistake.String() != cause.mistake.String() {
+		hint += fmt.Sprintf("\n  hint: on inputs %q there is also %v: %s", cause.unexplained[0].Name, other.mistake, other.mistake.Advice())
+	}
+	return hint, err
+}
+
+// evidence is how well one mistake accounts for some trials.
+type evidence struct {
+	mistake     compiler.Mistake
+	hits        int      // wrong trials whose bits it gives
+	misses      int      // trials in which it would show, but gives other bits
+	unexplained []*trial // wrong trials in which it would not show
+}
+
+// holds allows few misses, because two orders of summing often round alike by luck.
+func (e evidence) holds() bool { return e.hits > 0 && e.hits >= 5*e.misses }
+
+func (e evidence) score() int {
+	if !e.holds() {
+		return 0
+	}
+	return e.hits - e.misses
+}
+
+// likeliestMistake returns the mistake that reproduces the first trial and the most others.
+func (c *cCheck) likeliestMistake(ctx context.Context, trials []*trial) (evidence, error) {
 	bounded, cancel := context.WithTimeout(ctx, 3*c.ownBudget())
 	defer cancel()
 	mistakes := compiler.Mistakes()
-	scores := make([]int, len(mistakes))
+	all := make([]evidence, len(mistakes))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, mistake := range mistakes {
 		group.Go(func() (err error) {
-			scores[i], err = c.score(bounded, mistake, trials)
+			all[i], err = c.weigh(bounded, mistake, trials)
 			return err
 		})
 	}
@@ -119,28 +158,29 @@ func (c *cCheck) likeliestMistake(ctx context.Context, trials []*trial) (compile
 		c.skip("some of the usual mistakes: interpreting the program with each took too long")
 		err = ctx.Err()
 	}
-	best := slices.Index(scores, slices.Max(scores))
-	return mistakes[best], scores[best] > 0, err
+	return slices.MaxFunc(all, func(a, b evidence) int { return a.score() - b.score() }), err
 }
 
-// score is 0 unless the mistake reproduces the first trial, and grows with the others that it reproduces.
-func (c *cCheck) score(ctx context.Context, mistake compiler.Mistake, trials []*trial) (int, error) {
-	hits, misses := 0, 0
+// weigh gives up on a mistake that does not reproduce the first trial.
+func (c *cCheck) weigh(ctx context.Context, mistake compiler.Mistake, trials []*trial) (evidence, error) {
+	e := evidence{mistake: mistake}
 	for _, t := range trials {
 		mistaken := t.Clone()
 		err := c.program.Interpret(ctx, mistaken, compiler.InterpretOptions{Mistake: mistake})
 		switch {
 		case ctx.Err() != nil:
-			return max(0, hits-misses), ctx.Err()
+			return e, ctx.Err()
 		case err == nil && Compare(c.program, t.got, mistaken) == nil:
 			if t.wrong {
-				hits++
+				e.hits++
 			}
-		case hits == 0:
-			return 0, nil
+		case e.hits == 0:
+			return e, nil
 		case err != nil || Compare(c.program, t.want, mistaken) != nil:
-			misses++
+			e.misses++
+		default:
+			e.unexplained = append(e.unexplained, t)
 		}
 	}
-	return max(0, hits-misses+1), nil
+	return e, nil
 }

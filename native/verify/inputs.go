@@ -93,6 +93,11 @@ func InputSets(program *compiler.Program, seed uint64) iter.Seq2[InputSet, error
 				}
 			}
 		}
+		for _, recipe := range oppositeZeros(read) {
+			if !yield(recipe.generate(program, seed, 0)) {
+				return
+			}
+		}
 	}
 }
 
@@ -111,12 +116,13 @@ func roundsFor(read []compiler.Buffer) int {
 
 // inputRecipe says how one kind of input set draws the elements of each kind of buffer.
 type inputRecipe struct {
-	name    string
-	float   func(*rand.Rand) float32
-	integer func(*rand.Rand) int32
-	boolean func(*rand.Rand) bool // nil for a fair coin
-	control controlRecipe
-	lone    []float32 // if any: exactly one f32 element of the whole set becomes one of these
+	name      string
+	float     func(*rand.Rand) float32
+	integer   func(*rand.Rand) int32
+	boolean   func(*rand.Rand) bool // nil for a fair coin
+	control   controlRecipe
+	lone      []float32        // if any: exactly one f32 element of the whole set becomes one of these
+	oddOneOut *compiler.Buffer // if not nil: this f32 buffer holds +0.0 instead
 
 	needs        func(compiler.Buffer) bool // if set: pointless unless the program reads such a buffer
 	constant     bool                       // the same in every round
@@ -149,6 +155,8 @@ func (r inputRecipe) generate(program *compiler.Program, seed uint64, round int)
 			continue
 		}
 		switch data := set.Data[i]; {
+		case r.oddOneOut != nil && buffer.Slot == r.oddOneOut.Slot:
+			clear(data.Bytes)
 		case buffer.DType == compiler.F32:
 			drawEach(data.F32(), random, r.float)
 			floats = append(floats, data.F32())

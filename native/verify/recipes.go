@@ -1,8 +1,11 @@
 package verify
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
+
+	"github.com/uirjit/uirjit/compiler"
 )
 
 const (
@@ -50,6 +53,9 @@ var (
 	positiveInputs = inputRecipe{name: "random positive", float: uniform(0, 1), integer: between(0, 999), control: signedInputs.control}
 )
 
+// allEdges names the set that has every kind of edge value at once.
+const allEdges = "all edges"
+
 // inputRecipes lists the sets after the declared one. One NaN can hide a whole matmul, so most hold none.
 var inputRecipes = []inputRecipe{
 	signedInputs,
@@ -65,7 +71,26 @@ var inputRecipes = []inputRecipe{
 	{name: "mixed zeros", float: eitherSign(0), integer: between(-1, 0), control: safeControl},
 	{name: "one NaN", float: signedFloats, integer: signedInts, control: safeControl, lone: notNumbers, needs: isFloatBuffer},
 	{name: "one infinity", float: signedFloats, integer: signedInts, control: safeControl, lone: []float32{infinity, -infinity}, needs: isFloatBuffer},
-	{name: "all edges", float: mixOf(tameEdges, hugeEdges, eitherSign(0, infinity), oneOf(notNumbers...)), integer: integerEdges, control: safeControl, needs: isFloatBuffer},
+	{name: allEdges, float: mixOf(tameEdges, hugeEdges, eitherSign(0, infinity), oneOf(notNumbers...)), integer: integerEdges, control: safeControl, needs: isFloatBuffer},
 	{name: "controls 0 to 1", float: signedFloats, integer: signedInts, control: controlRecipe{low: 0, high: 1, always: true}, needs: isControlBuffer},
 	{name: "controls -1 to 8", float: signedFloats, integer: signedInts, control: controlRecipe{low: -1, high: 8, always: true}, needs: isControlBuffer},
+}
+
+// oppositeZeros gives each of the first few f32 buffers a set in which it alone is +0.0, and the others -0.0. Only then
+// is every term of a dot product -0.0, which is all that tells a fold from zero from a right one.
+func oppositeZeros(read []compiler.Buffer) []inputRecipe {
+	const most = 4
+	var recipes []inputRecipe
+	for _, buffer := range read {
+		if isFloatBuffer(buffer) && len(recipes) < most {
+			recipes = append(recipes, inputRecipe{
+				name:  fmt.Sprintf("negative zeros but for slot %d", buffer.Slot),
+				float: oneOf(negativeZero), integer: positiveInputs.integer, control: safeControl, oddOneOut: &buffer,
+			})
+		}
+	}
+	if len(recipes) == 1 { // it would be the set of zeros
+		return nil
+	}
+	return recipes
 }

@@ -65,17 +65,24 @@ func (w *Worker) explain(seen *Fault) *Fault {
 		fault.Line = sourceLine(w.config.Object, c.kernelAddress, c.pc, c.caller)
 		return fault
 	case text == misaligned:
-		return &Fault{Kind: Unaligned, Detail: text, Line: int(c.line)}
+		return &Fault{Kind: Unaligned, Detail: text, Line: w.undefinedLine()}
 	case text != "" && c.kernelAddress == 0:
 		return &Fault{Kind: NotLoaded, Detail: text}
 	case text != "":
-		return &Fault{Kind: Undefined, Detail: text, Line: int(c.line)}
+		return &Fault{Kind: Undefined, Detail: text, Line: w.undefinedLine()}
 	case seen != nil:
 		return seen
 	case c.result != 0:
 		return &Fault{Kind: RuntimeError, Status: int(c.result)}
 	}
 	return &Fault{Kind: Crashed, Detail: "it stopped its own process"}
+}
+
+func (w *Worker) undefinedLine() int {
+	if c := w.control; c.line == 0 {
+		return sourceLine(w.config.Object, c.kernelAddress, c.pc)
+	}
+	return int(w.control.line)
 }
 
 func (w *Worker) explainSignal() *Fault {
@@ -117,11 +124,30 @@ func sourceLine(object Object, entryAddress uint64, addresses ...uint64) int {
 	}
 	own, ok := lineAt(debug, symbols[entry].Value)
 	for _, address := range addresses {
-		if line, found := lineAt(debug, address-entryAddress+symbols[entry].Value); ok && found && line.File.Name == own.File.Name {
+		address += symbols[entry].Value - entryAddress
+		if line, found := lineAt(debug, address); ok && found && line.File.Name == own.File.Name {
 			return line.Line
+		} else if found {
+			return inlinedAt(debug, address)
 		}
 	}
 	return 0
+}
+
+// inlinedAt returns the line of the outermost inlined call that holds the address, such as an intrinsic's, or 0.
+func inlinedAt(debug *dwarf.Data, address uint64) int {
+	for entries := debug.Reader(); ; {
+		entry, err := entries.Next()
+		if entry == nil || err != nil {
+			return 0
+		}
+		if line, ok := entry.Val(dwarf.AttrCallLine).(int64); ok && entry.Tag == dwarf.TagInlinedSubroutine {
+			ranges, _ := debug.Ranges(entry)
+			if slices.ContainsFunc(ranges, func(r [2]uint64) bool { return r[0] <= address && address < r[1] }) {
+				return int(line)
+			}
+		}
+	}
 }
 
 // lineAt reads the whole table, since an optimizer leaves its sequences out of order.

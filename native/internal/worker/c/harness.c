@@ -129,15 +129,16 @@ struct source_location {
     uint32_t line, column;
 };
 
-static void record_undefined(const struct source_location *where, const char *what) {
+static void record_undefined(const struct source_location *where, const char *what, void *return_address) {
     for (char *text = control->text; (*text++ = *what++);) {}
-    control->line = where->line;
+    if (where->file && where->file[0] != '/') control->line = where->line; /* else it is in a system header */
+    control->pc = (uint64_t)return_address - 1;
     if (confined) _exit(1);
     longjmp(abandon_call, 1);
 }
 
 #define CHECK(name, what) \
-    void __ubsan_handle_##name(const struct source_location *where) { record_undefined(where, what); }
+    void __ubsan_handle_##name(const struct source_location *where) { record_undefined(where, what, __builtin_return_address(0)); }
 #define WRAPS "; i32 arithmetic wraps, so do it in uint32_t"
 
 CHECK(add_overflow, "signed integer overflow in +" WRAPS)
@@ -156,7 +157,7 @@ CHECK(invalid_builtin, "zero passed to __builtin_clz or __builtin_ctz")
 CHECK(alignment_assumption, MISALIGNED)
 
 void __ubsan_handle_type_mismatch_v1(const struct source_location *where, void *pointer) {
-    record_undefined(where, pointer ? MISALIGNED : "an access through a null pointer");
+    record_undefined(where, pointer ? MISALIGNED : "an access through a null pointer", __builtin_return_address(0));
 }
 
 static void *serve(void *unused) {
