@@ -6,7 +6,7 @@ PLATFORMS   ?= linux/amd64 linux/arm64 darwin/arm64 windows/amd64
 CONFORMANCE ?= ../shared/conformance
 
 .PHONY: run build bench bench-go chart install dist clean help
-.PHONY: test test-modes test-clang test-install conformance conformance-arm64 lint cross
+.PHONY: test test-modes test-clang test-install conformance conformance-verify conformance-arm64 lint cross
 
 run: build ## verify and time the embedded workloads; ARGS are passed on
 	$(UIRJIT) bench $(ARGS)
@@ -30,6 +30,9 @@ test-install: ## install in each documented way, and run each binary from an emp
 
 conformance: build ## check the conformance cases in the folder CONFORMANCE
 	python3 $(CONFORMANCE)/check.py $(UIRJIT) $(CONFORMANCE) $(ARGS)
+
+conformance-verify: build ## check that our plain C for each of them passes `uirjit verify`
+	.ci/verify-rendered $(UIRJIT) $(CONFORMANCE)
 
 conformance-arm64: ## check them on linux/arm64; needs qemu-user, gcc-aarch64-linux-gnu and libc6-dev-arm64-cross
 	CGO_ENABLED=0 GOOS=linux GOARCH=arm64 go build -o $(UIRJIT)-arm64 ./cmd/uirjit
@@ -65,4 +68,4 @@ clean: ## remove bin/ and dist/
 	rm -rf bin dist
 
 help: ## list the targets
-	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "%-19s%s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "%-20s%s\n", $$1, $$2 }' Makefile

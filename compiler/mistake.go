@@ -66,5 +66,12 @@ func listMistakes() []describedMistake {
 	add(interp.StageElementZero, 1, 0, "a stage that reads the wrong element", "element i of a stage is element i of its operand")
 	add(interp.ElementZero, 1, 0, "element 0 read for every index", "element i of an elementwise op comes from element i of each operand")
 	add(interp.ExpandZeros, 1, 0, "an expand that gives zeros", "every element of an expand is a copy from its operand")
+	for _, m := range list {
+		if m.Kind == interp.FoldInLanes {
+			for _, m.Tail = range []interp.Tail{interp.TailAcrossLanes, interp.TailInFirstLane} {
+				list = append(list, m)
+			}
+		}
+	}
 	return list
 }

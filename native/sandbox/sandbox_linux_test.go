@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/uirjit/uirjit/native/internal/asuser"
 )
 
 func needConfinement(t *testing.T) {
@@ -234,6 +236,11 @@ func TestCallerIsKilled(t *testing.T) {
 			t.Fatalf("daemon alive: %v; files left: %v", alive(pid), left)
 		}
 	}
+}
+
+func TestGuardsHoldForAnOrdinaryUser(t *testing.T) {
+	t.Parallel()
+	asuser.Rerun(t, "^Test(Endings|PrivateEnvironment|Files|Network|SignalsStayInside|NoProcessIsLeft)$")
 }
 
 func TestSupportNamesWhatIsMissing(t *testing.T) {

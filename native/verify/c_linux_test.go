@@ -17,6 +17,7 @@ import (
 
 	"github.com/uirjit/uirjit/compiler"
 	"github.com/uirjit/uirjit/native"
+	"github.com/uirjit/uirjit/native/internal/asuser"
 	"github.com/uirjit/uirjit/native/sandbox"
 )
 
@@ -270,12 +271,13 @@ func TestKernelIsConfined(t *testing.T) {
 	connect := fmt.Sprintf(`struct sockaddr_in to = {AF_INET, htons(%d), {htonl(INADDR_LOOPBACK)}};
 		connect(socket(AF_INET, SOCK_STREAM, 0), (void *)&to, sizeof to)`, listener.Addr().(*net.TCPAddr).Port)
 
-	s := loadSpecimen(t, "correct/loopless.c")
+	s := specimen{program: parseForC(t, "%x = buffer 1 dtype=f32 slot=0\n%out = buffer 1 dtype=f32 slot=1")}
 	for body, call := range map[string]string{
 		fmt.Sprintf(`fopen(%q, "r")`, secret):     "openat",
 		fmt.Sprintf(`fopen(%q, "w")`, dir+"/new"): "openat",
 		fmt.Sprintf(`remove(%q)`, secret):         "unlink",
 		connect:                                   "socket",
+		"int fork(void); fork()":                  "clone",
 	} {
 		s.with("#include <arpa/inet.h>\n#include <stdio.h>\nvoid kernel(float *x, float *out) {"+body+";}").
 			expect(t, BrokenRule.String(), "forbidden system call: "+call)
@@ -291,6 +293,11 @@ func TestKernelIsConfined(t *testing.T) {
 	if _, err := listener.Accept(); err == nil {
 		t.Error("the kernel connected")
 	}
+}
+
+func TestGuardsHoldForAnOrdinaryUser(t *testing.T) {
+	t.Parallel()
+	asuser.Rerun(t, "^TestKernelIsConfined$")
 }
 
 func TestReportHasNoControlCodes(t *testing.T) {

@@ -14,7 +14,18 @@ type Mistake struct {
 	Variant int
 	// Lanes is the number of accumulators of FoldInLanes.
 	Lanes int
+	// Tail is where FoldInLanes puts the terms after its last whole vector.
+	Tail Tail
 }
+
+// Tail is a way to fold the terms that do not fill a vector.
+type Tail uint8
+
+const (
+	TailLast        Tail = iota // once the lanes are joined
+	TailAcrossLanes             // as a masked vector does
+	TailInFirstLane
+)
 
 // MistakeKind is a kind of Mistake. The comments give the variants.
 type MistakeKind uint8
@@ -178,12 +189,21 @@ func (k Mistake) fold(op ir.Op, step fold, terms []uint32) uint32 {
 			for i := k.Lanes; i < whole; i++ {
 				lanes[i%k.Lanes] = step(lanes[i%k.Lanes], terms[i])
 			}
+			if k.Tail != TailLast {
+				for lane, term := range terms[whole:] {
+					if k.Tail == TailInFirstLane {
+						lane = 0
+					}
+					lanes[lane] = step(lanes[lane], term)
+				}
+				terms = terms[:whole]
+			}
 			if k.Variant == 0 {
 				terms[whole-1] = step.fromLeft(lanes)
 			} else {
 				terms[whole-1] = step.pairwise(lanes, k.Variant)
 			}
-			terms = terms[whole-1:] // the tail is folded in last
+			terms = terms[whole-1:] // with what is left of the tail
 		}
 	}
 	return step.fromLeft(terms)
