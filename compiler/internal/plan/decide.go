@@ -11,6 +11,8 @@ const (
 	maxCopies = 12
 	// maxChoices is the most items of a stack that are computed only to choose one.
 	maxChoices = 4
+	// maxDepth bounds a chain of fused ops, and with it the recursion of every later pass.
+	maxDepth = 1024
 )
 
 // decide is the one place that chooses between fusing n and keeping it.
@@ -24,6 +26,8 @@ func (p *planner) decide(n *ir.Node, uses []use) Reason {
 		return Staged
 	case n.Op == ir.Load:
 		return keepIf(p.overwritten(n, uses), Overwritten)
+	case slices.ContainsFunc(uses, use.tooDeep):
+		return Deep
 	case uses[0].direct, Moves(n.Op) && n.Op != ir.Pad, n.Op == ir.Stack && Constants(n):
 		return Inlined
 	case n.Op == ir.Stack && p.choices(n, uses) > maxChoices && !windows(n):
@@ -41,6 +45,8 @@ func (p *planner) decide(n *ir.Node, uses []use) Reason {
 	}
 	return keepIf(p.cheaperStored(n, uses), Cheaper)
 }
+
+func (u use) tooDeep() bool { return u.depth > maxDepth }
 
 func keepIf(keep bool, reason Reason) Reason {
 	if keep {
@@ -60,7 +66,7 @@ func (p *planner) decideScalar(n *ir.Node, uses []use) Reason {
 		return Scalar
 	}
 	u := uses[0]
-	return keepIf(u.repeated || u.folded || !p.order.sameBlock(n, u.nest.root), Scalar)
+	return keepIf(u.repeated || u.folded || u.tooDeep() || !p.order.sameBlock(n, u.nest.root), Scalar)
 }
 
 // Arithmetic reports whether the index algebra already holds the value of the scalar n.

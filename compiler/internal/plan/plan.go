@@ -32,6 +32,7 @@ const (
 	RepeatedReduce
 	NestedReduce
 	Growth
+	Deep
 	WideStack
 	Computed
 	Cheaper
@@ -46,6 +47,7 @@ func (r Reason) String() string {
 		RepeatedReduce: "a reduce that would be folded more than once",
 		NestedReduce:   "a reduce inside another fold is quicker in a loop of its own",
 		Growth:         "fusing it would grow the code or the work exponentially",
+		Deep:           "it ends a very long chain of fused ops",
 		WideStack:      "choosing among its items at each use would cost more",
 		Computed:       "every computed value is kept",
 		Cheaper:        "storing it costs less than recomputing it",
@@ -117,6 +119,7 @@ type use struct {
 	nest     *nest
 	at       *Point
 	count    float64 // evaluations in a whole run
+	depth    int     // ops between the nest and this use
 	repeated bool    // one element may be asked for several times
 	folded   bool    // inside a fold
 	direct   bool
@@ -193,6 +196,7 @@ func distinct(uses []use) []use {
 	for _, u := range uses {
 		if i, ok := seen[place{u.nest, u.at}]; ok {
 			merged[i].count = max(merged[i].count, u.count)
+			merged[i].depth = max(merged[i].depth, u.depth)
 			merged[i].repeated = merged[i].repeated || u.repeated
 		} else {
 			seen[place{u.nest, u.at}] = len(merged)
@@ -227,6 +231,7 @@ func (p *planner) want(n *ir.Node, u use) {
 // passOn hands a use of n to the operands that it needs.
 func (p *planner) passOn(n *ir.Node, u use) {
 	u.direct = false
+	u.depth++
 	operands := n.Args
 	switch {
 	case n.Op == ir.Load, p.Arithmetic(n):
