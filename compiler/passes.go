@@ -44,6 +44,7 @@ var passes = []struct {
 	{"partition", isTuned, func(l *lowering) { l.tuner.Partition() }},
 	{"tune", isTuned, func(l *lowering) { l.tuner.Schedule() }},
 	{"linearize", nil, func(l *lowering) { l.loops.Linearize() }},
+	{"prefetch", isTuned, func(l *lowering) { l.tuner.SpreadPrefetches() }},
 	{"limit", nil, func(l *lowering) {
 		if l.tuned {
 			l.loops.LimitUnrolling(maxUnrolledTuned)

@@ -53,7 +53,9 @@ type Target struct {
 	VectorRegisters int
 	// L1Bytes and L2Bytes are the data caches of one core, and L3Bytes the shared one.
 	L1Bytes, L2Bytes, L3Bytes int
-	Threads                   int
+	// StreamBytes is how much memory a loop must touch before it writes past the caches. Usually 3/4 of L3Bytes.
+	StreamBytes int
+	Threads     int
 }
 
 func (t Target) resolve() (tune.Target, error) {
@@ -67,6 +69,7 @@ func (t Target) resolve() (tune.Target, error) {
 		Lanes: or(t.VectorBytes, 16) / 4, Registers: max(t.VectorRegisters, 16), Threads: or(t.Threads, 1),
 		L1: max(or(t.L1Bytes, 32<<10), 1<<10), L2: max(or(t.L2Bytes, 512<<10), 1<<10), L3: max(or(t.L3Bytes, 16<<20), 1<<10),
 	}
+	resolved.Stream = or(t.StreamBytes, resolved.L3/4*3)
 	if !slices.Contains([]int{0, 16, 32, 64}, t.VectorBytes) {
 		return resolved, fmt.Errorf("vectors of %d bytes: choose 16, 32 or 64", t.VectorBytes)
 	}

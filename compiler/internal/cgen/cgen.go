@@ -21,13 +21,19 @@ func Plain(p *loops.Program) string {
 		signature = []string{"void"}
 	}
 	main.block(p.Body)
-	return f.finish(fmt.Sprintf("void kernel(%s) {\n%s}\n", strings.Join(signature, ", "), main.String()))
+	code := f.finish(fmt.Sprintf("void kernel(%s) {\n%s}\n", strings.Join(signature, ", "), main.String()))
+	return includesFor(code) + "\n" + code
 }
 
 // Tuned prints C with GCC and Clang vector extensions that defines uir_entry, for that many threads.
 func Tuned(p *loops.Program, threads int) string {
 	f := newFile(p)
 	f.tuned, f.threads, f.indexType = true, threads, "int64_t"
+	loops.EachStmt(p.Body, func(s loops.Stmt) {
+		_, copies := s.(loops.StreamCopy)
+		store, _ := s.(loops.Store)
+		f.streams = f.streams || copies || store.Stream
+	})
 	main := f.newFunction()
 	used := loops.FreeIn(loops.Routine{Body: p.Body})
 	needed := map[*loops.Array]bool{}
@@ -44,7 +50,8 @@ func Tuned(p *loops.Program, threads int) string {
 	}
 	signature := append(main.parameters(buffers), "uir_host host")
 	main.block(p.Body)
-	return f.finish(fmt.Sprintf(tunedEntry, strings.Join(signature, ", "), main.String(), arguments))
+	main.fence()
+	return tunedPrelude + "\n" + f.finish(fmt.Sprintf(tunedEntry, strings.Join(signature, ", "), main.String(), arguments))
 }
 
 const tunedEntry = `static void kernel(%s) {
@@ -63,6 +70,7 @@ type file struct {
 	tuned     bool
 	threads   int
 	indexType string
+	streams   bool // some store goes past the caches
 
 	definitions strings.Builder
 	defined     map[string]string // the name of each definition, by its text
@@ -88,11 +96,7 @@ func (f *file) table(ctype string, values []string) string {
 
 func (f *file) finish(kernel string) string {
 	code := f.definitions.String() + kernel
-	code = helpersFor(code) + code
-	if f.tuned {
-		return tunedPrelude + "\n" + code
-	}
-	return includesFor(code) + "\n" + code
+	return helpersFor(code) + code
 }
 
 // narrowestIndex returns int, unless some part of an index could overflow it.

@@ -18,7 +18,6 @@ type function struct {
 
 	// anonymous leaves the program's names out, so that functions that do the same to other arrays come out equal.
 	anonymous bool
-	streams   bool
 	names     int
 	arrays    map[*loops.Array]string
 	locals    map[*loops.Local]string
@@ -106,12 +105,14 @@ func declaration(c capture) string { return c.declaration }
 func outerName(c capture) string   { return c.outer }
 
 func (fn *function) routine(r loops.Routine) {
-	inner, captures := fn.inner(r, true)
+	inner, captures := fn.inner(r, !r.Interleaved || len(fn.defined) > maxNamedDefinitions || fn.anonymous)
 	inner.block(r.Body)
-	fn.streams = fn.streams || inner.streams
 	storage := "static"
 	if fn.tuned {
 		storage = "__attribute__((noinline)) static"
+	}
+	if r.Interleaved {
+		storage = "UIR_INTERLEAVED " + storage
 	}
 	text := fmt.Sprintf("%s void %s(%s) {\n%s}\n", storage, nameMark, join(captures, declaration, ", ", "void"), inner.String())
 	fn.line("%s(%s);", fn.define("step", text), join(captures, outerName, ", ", ""))
@@ -136,6 +137,7 @@ func (fn *function) parallel(loop loops.For) {
 	name := fn.define("loop", fmt.Sprintf("struct %[1]s_args { %[2]s; };\nstatic void %[1]s(int32_t task, %[3]svoid *ctx) {\n%[4]s}\n",
 		nameMark, join(captures, declaration, "; ", "char unused"), worker, inner.String()))
 
+	fn.fence()
 	run := "uir_parallel_for("
 	if fn.tuned {
 		run = fmt.Sprintf("host.pool(%d, ", fn.threads)

@@ -48,6 +48,10 @@ func (fn *function) stmt(s loops.Stmt) {
 		if len(s.Else) > 0 {
 			fn.braces("else ", func() { fn.block(s.Else) })
 		}
+	case loops.Prefetch:
+		fn.line("__builtin_prefetch(&%s, 0, 2);", fn.element(s.Array, s.Index))
+	case loops.StreamCopy:
+		fn.line("uir_stream_copy_x%d(&%s, &%s, %d);", s.Lanes, fn.element(s.To.Array, s.To.Index), fn.element(s.From.Array, s.From.Index), s.To.Len)
 	case loops.Routine:
 		fn.routine(s)
 	case loops.Declare:
@@ -89,7 +93,6 @@ func (fn *function) store(s loops.Store) {
 	case s.Array.DType == ir.Bool:
 		fn.line("uir_store_bool_x%d(&%s, %s);", lanes, element, value)
 	case s.Stream:
-		fn.streams = true
 		fn.line("uir_stream_x%d(&%s, (f32x%[1]d)(%[3]s));", lanes, element, value)
 	default:
 		fn.line("*(%s *)&%s = %s;", valueType(s.Array.DType, lanes), element, value)

@@ -73,7 +73,7 @@ func laneOp(e *loops.Expr, args []string) string {
 		return call(wide("splat_"+valueType(e.DType, e.Lanes)[:3], e.Lanes), args[0])
 	case loops.Assemble:
 		if e.Args[0].Lanes > 1 {
-			return concatenate(args, e.Lanes)
+			return joined(e, args)
 		}
 		return fmt.Sprintf("((%s){%s})", valueType(e.DType, e.Lanes), strings.Join(args, ", "))
 	case loops.Lane:
@@ -92,12 +92,16 @@ func laneOp(e *loops.Expr, args []string) string {
 	panic(fmt.Sprintf("cgen: expression of kind %d is not linearized", e.Kind))
 }
 
-func concatenate(parts []string, lanes int) string {
-	if len(parts) == 1 {
-		return parts[0]
+// joined prints a vector that is made of groups of four lanes.
+func joined(e *loops.Expr, groups []string) string {
+	helper := "join" + strconv.Itoa(len(groups))
+	if e.DType == ir.F32 {
+		return call(helper, groups...)
 	}
-	half := len(parts) / 2
-	return shuffle(concatenate(parts[:half], lanes/2), concatenate(parts[half:], lanes/2), lanes, func(lane int) int { return lane })
+	for i, group := range groups {
+		groups[i] = cast("f32x4", group)
+	}
+	return cast(valueType(e.DType, e.Lanes), call(helper, groups...))
 }
 
 func shuffle(first, second string, lanes int, source func(lane int) int) string {

@@ -20,8 +20,15 @@ type linearizer struct {
 	*Builder
 	scopes   []*scope
 	uses     map[*Expr]int
-	siblings map[*affine.Var][]*Expr // the folds, by their first counter
-	counters map[*affine.Var]bool    // of the nest and of its folds
+	heights  map[*Expr]int // the longest chain of folds at and beneath each node
+	siblings map[kin][]*Expr
+	counters map[*affine.Var]bool // of the nest and of its folds
+}
+
+// kin is what folds that may share a loop have in common. At one height, none needs another's result.
+type kin struct {
+	first  *affine.Var
+	height int
 }
 
 // scope is the body of an open loop, or of the statement itself.
@@ -33,16 +40,18 @@ type scope struct {
 }
 
 func newLinearizer(b *Builder, s Stmt) *linearizer {
-	l := &linearizer{Builder: b, uses: map[*Expr]int{}, siblings: map[*affine.Var][]*Expr{}, counters: map[*affine.Var]bool{}}
+	l := &linearizer{Builder: b, uses: map[*Expr]int{}, heights: map[*Expr]int{}, siblings: map[kin][]*Expr{}, counters: map[*affine.Var]bool{}}
 	for _, root := range Values(s) {
 		l.uses[root]++
 	}
 	for _, e := range Nodes(Values(s)...) {
 		for _, arg := range e.Args {
 			l.uses[arg]++
+			l.heights[e] = max(l.heights[e], l.heights[arg])
 		}
 		if e.Kind == Fold {
-			l.siblings[e.Over[0]] = append(l.siblings[e.Over[0]], e)
+			l.heights[e]++
+			l.siblings[l.kinOf(e)] = append(l.siblings[l.kinOf(e)], e)
 		}
 	}
 	for _, counter := range slices.Concat(Counters(s)...) {
@@ -52,16 +61,12 @@ func newLinearizer(b *Builder, s Stmt) *linearizer {
 	return l
 }
 
+func (l *linearizer) kinOf(fold *Expr) kin { return kin{fold.Over[0], l.heights[fold]} }
+
 func (l *linearizer) statement(s Stmt) []Stmt {
 	switch s := s.(type) {
 	case Nest:
-		l.loop(s.Vars, func() {
-			for _, store := range s.Stores {
-				l.bind(store.Index)
-				store.Value = l.value(store.Value)
-				l.emit(store)
-			}
-		})
+		l.loop(s.Vars, func() { l.stores(s.Stores) })
 	case Let:
 		if s.Value.Kind == Fold {
 			l.folds([]*Expr{s.Value}, []*Local{s.Local})
@@ -82,6 +87,22 @@ func (l *linearizer) statement(s Stmt) []Stmt {
 		l.emit(s)
 	}
 	return l.scopes[0].body
+}
+
+// stores emits the stores of one point. Long chains of arithmetic all come before the first store, which the C compiler
+// would not move their loads across, so that it can interleave them.
+func (l *linearizer) stores(stores []Store) {
+	if values := Values(Nest{Stores: stores}); len(values) > 1 && HasVectorMath(values...) {
+		for _, value := range values {
+			l.uses[value]++
+			l.value(value)
+		}
+	}
+	for _, store := range stores {
+		l.bind(store.Index)
+		store.Value = l.value(store.Value)
+		l.emit(store)
+	}
 }
 
 func (l *linearizer) open(counter *affine.Var) {
@@ -151,8 +172,8 @@ func (l *linearizer) tree(e *Expr) (*Expr, int) {
 	defer func() { l.scopes = open }()
 
 	if e.Kind == Fold {
-		group := slices.DeleteFunc(slices.Clone(l.siblings[e.Over[0]]), func(fold *Expr) bool {
-			return l.home(fold.Vars) != depth || home.values[fold] != nil
+		group := slices.DeleteFunc(slices.Clone(l.siblings[l.kinOf(e)]), func(fold *Expr) bool {
+			return !slices.Equal(fold.Over, e.Over) || l.home(fold.Vars) != depth || home.values[fold] != nil
 		})
 		totals := make([]*Local, len(group))
 		for i, fold := range group {

@@ -20,7 +20,7 @@ func (p *Program) Outline() {
 	}
 	if len(outlined) > maxInlineLoops {
 		for _, i := range outlined {
-			p.Body[i] = Routine{[]Stmt{p.Body[i]}}
+			p.Body[i] = Routine{Body: []Stmt{p.Body[i]}}
 		}
 	}
 }

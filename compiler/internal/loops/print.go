@@ -53,6 +53,10 @@ func (d *dumper) block(body []Stmt, indent string) {
 			line("%s %v < %v", [...]string{"for", "unrolled", "parallel"}[s.Mode], s.Var, s.Count)
 		case If:
 			line("if %s", d.expr(s.Condition))
+		case Prefetch:
+			line("prefetch %v", s.Span)
+		case StreamCopy:
+			line("stream %v = %v", s.To, s.From)
 		case Routine:
 			line("routine")
 		case Declare:
@@ -66,6 +70,8 @@ func (d *dumper) block(body []Stmt, indent string) {
 		}
 	}
 }
+
+func (s Span) String() string { return fmt.Sprintf("%s[%v :%d]", s.Array.Name, s.Index, s.Len) }
 
 func sharedNodes(roots []*Expr) []*Expr {
 	nodes, uses := Nodes(roots...), map[*Expr]int{}

@@ -114,7 +114,12 @@ type If struct {
 }
 
 // Routine is a block that is compiled apart, since C compilers are slow on long functions.
-type Routine struct{ Body []Stmt }
+type Routine struct {
+	Body []Stmt
+	// Interleaved has the C compiler take independent chains of arithmetic in turns. One long chain alone fills the
+	// CPU's queue of waiting instructions and leaves its pipes idle. Any other code only spills more.
+	Interleaved bool
+}
 
 // Declare brings a temporary into being.
 type Declare struct {
@@ -122,16 +127,34 @@ type Declare struct {
 	Zero  bool
 }
 
-func (Nest) stmt()    {}
-func (Store) stmt()   {}
-func (Let) stmt()     {}
-func (Assign) stmt()  {}
-func (Symbol) stmt()  {}
-func (Bind) stmt()    {}
-func (For) stmt()     {}
-func (If) stmt()      {}
-func (Routine) stmt() {}
-func (Declare) stmt() {}
+// Span is Len elements of an array, from Index on.
+type Span struct {
+	Array *Array
+	Index *affine.Expr
+	Len   int
+}
+
+// Prefetch asks for memory that will soon be needed. It may reach past its array.
+type Prefetch struct{ Span }
+
+// StreamCopy copies elements, and past the caches for each cache line that it fills whole.
+type StreamCopy struct {
+	To, From Span
+	Lanes    int
+}
+
+func (Prefetch) stmt()   {}
+func (StreamCopy) stmt() {}
+func (Nest) stmt()       {}
+func (Store) stmt()      {}
+func (Let) stmt()        {}
+func (Assign) stmt()     {}
+func (Symbol) stmt()     {}
+func (Bind) stmt()       {}
+func (For) stmt()        {}
+func (If) stmt()         {}
+func (Routine) stmt()    {}
+func (Declare) stmt()    {}
 
 // Loop returns a serial loop over all values of a counter.
 func (b *Builder) Loop(counter *affine.Var, body ...Stmt) For {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/uirjit/uirjit/compiler/internal/affine"
+	"github.com/uirjit/uirjit/compiler/internal/ir"
 )
 
 // Blocks returns the blocks directly inside s.
@@ -76,6 +77,17 @@ func Stores(s Stmt) []Store {
 	return nil
 }
 
+// spans returns the stretches of memory that s itself names.
+func spans(s Stmt) []Span {
+	switch s := s.(type) {
+	case Prefetch:
+		return []Span{s.Span}
+	case StreamCopy:
+		return []Span{s.To, s.From}
+	}
+	return nil
+}
+
 // Values returns the expressions that s itself computes.
 func Values(s Stmt) []*Expr {
 	switch s := s.(type) {
@@ -135,6 +147,9 @@ func Indexes(s Stmt) []*affine.Expr {
 	for _, store := range Stores(s) {
 		indexes = append(indexes, store.Index)
 	}
+	for _, span := range spans(s) {
+		indexes = append(indexes, span.Index)
+	}
 	for _, e := range Nodes(Values(s)...) {
 		if e.Index != nil {
 			indexes = append(indexes, e.Index)
@@ -157,6 +172,9 @@ func Arrays(s Stmt) []*Array {
 	for _, store := range Stores(s) {
 		arrays = append(arrays, store.Array)
 	}
+	for _, span := range spans(s) {
+		arrays = append(arrays, span.Array)
+	}
 	return arrays
 }
 
@@ -171,3 +189,11 @@ func Counters(s Stmt) [][]*affine.Var {
 	}
 	return lists
 }
+
+// HasVectorMath reports whether one of the four math ops is applied to a vector at or beneath roots.
+func HasVectorMath(roots ...*Expr) bool {
+	return slices.ContainsFunc(Find(Apply, roots...), func(e *Expr) bool { return e.Lanes > 1 && IsMath(e.Op) })
+}
+
+// IsMath reports whether an op is one of the four whose definitions are long chains of arithmetic.
+func IsMath(op ir.Op) bool { return op == ir.Exp2 || op == ir.Log2 || op == ir.Sqrt || op == ir.Sin }

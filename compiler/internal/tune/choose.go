@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/uirjit/uirjit/compiler/internal/affine"
-	"github.com/uirjit/uirjit/compiler/internal/ir"
 	"github.com/uirjit/uirjit/compiler/internal/loops"
 )
 
@@ -66,39 +65,56 @@ func (t *Tuner) candidates(nest loops.Nest, fold *loops.Expr) []Schedule {
 }
 
 // copies returns how many copies of a body a tile should hold: a power of two up to most.
-func (t *Tuner) copies(nest loops.Nest, s Schedule, most int, body ...*loops.Expr) int {
+func (t *Tuner) copies(nest loops.Nest, s Schedule, in setting, most int, body ...*loops.Expr) int {
 	copies := 1
-	for 2*copies <= most && 2*copies*weight(body...) <= tileWeight && t.cycles(nest, s) >= minUnrolledCycles {
+	for 2*copies <= most && 2*copies*weight(body...) <= t.tileWeight(body) && t.cycles(nest, s)*in.runs() >= minUnrolledCycles {
 		copies *= 2
 	}
 	return copies
 }
 
-// shapeMapTile sizes the tile of a nest without folds.
-func (t *Tuner) shapeMapTile(s *Schedule, nest loops.Nest, in setting) {
-	room := s.Lane.Extent() / s.Lanes
-	if s.Row == nil {
-		s.Vectors = t.copies(nest, *s, min(room, max(2, lineLanes/s.Lanes)), value(nest))
-	} else {
-		// A transposing tile covers whole cache lines both ways, so that none is fetched twice.
-		s.Vectors = t.copies(nest, *s, min(room, lineLanes/s.Lanes), value(nest))
-		s.Rows *= t.copies(nest, *s, min(s.Row.Extent(), lineLanes)/minLanes, value(nest))
+// tileWeight allows more for the math ops, whose long chains only fill the pipes when several run side by side.
+func (t *Tuner) tileWeight(body []*loops.Expr) int {
+	if slices.ContainsFunc(loops.Find(loops.Apply, body...), func(e *loops.Expr) bool { return loops.IsMath(e.Op) }) {
+		return tileWeight * t.Registers / 12
 	}
-	s.Stream = t.streams(nest, *s, in)
+	return tileWeight
 }
 
-// streams reports whether a nest's output would only push its inputs out of the last cache.
-func (t *Tuner) streams(nest loops.Nest, s Schedule, in setting) bool {
-	store := nest.Stores[0]
-	if in.group != nil || store.Array.DType == ir.Bool || s.Lanes*s.Vectors%lineLanes != 0 || inPlace(nest) {
-		return false
+// evenOut shrinks a tile of that many vectors until the overlap of the last one wastes little.
+func evenOut(vectors int, s Schedule) int {
+	needed := ceilDiv(s.Lane.Extent(), s.Lanes)
+	for 16*ceilDiv(needed, vectors)*vectors > 17*needed {
+		vectors--
 	}
-	bytes := affine.Volume(nest.Vars) * laneBytes
-	for _, load := range loops.Find(loops.Load, value(nest)) {
-		bytes += affine.Volume(among(nest.Vars, load)) * laneBytes
+	return vectors
+}
+
+// shapeMapTile sizes the tile of a nest without folds.
+func (t *Tuner) shapeMapTile(s *Schedule, nest loops.Nest, in setting) {
+	room, line := s.Lane.Extent()/s.Lanes, lineLanes/s.Lanes
+	s.Stream = t.streams(nest, *s, in)
+	switch {
+	case s.Row != nil && s.Stream:
+		// Streamed lines cost the same in any order, so it is the input that is taken in sequence.
+		s.Vectors, s.Sweep = min(room, max(2, line)), AlongRows
+	case s.Row != nil:
+		// A span of transposing tiles covers whole cache lines both ways, so that none is fetched twice.
+		s.Vectors = t.copies(nest, *s, in, min(room, line), value(nest))
+		s.Sweep, s.Span = AlongRows, lineLanes/minLanes
+	case s.Stream:
+		s.Vectors = t.copies(nest, *s, in, min(room, t.mapVectors(nest, *s)), value(nest))
+	default:
+		s.Vectors = evenOut(t.copies(nest, *s, in, min(room, t.mapVectors(nest, *s)), value(nest)), *s)
 	}
-	firstLane := t.Rewriter().Set(s.Lane, t.Space.Const(0)).Index(store.Index)
-	return bytes > t.L3*3/4 && unitAlong(store.Index, s.Lane) && firstLane.MultipleOf(lineLanes) && s.Lane.Extent()%lineLanes == 0
+}
+
+// mapVectors is the most vectors that a plain map gains from having in one tile.
+func (t *Tuner) mapVectors(nest loops.Nest, s Schedule) int {
+	if t.tileWeight([]*loops.Expr{value(nest)}) > tileWeight {
+		return foldLatency
+	}
+	return max(2, lineLanes/s.Lanes)
 }
 
 // shapeFoldTile sizes the tile of a nest whose outputs fold side by side.
@@ -109,11 +125,11 @@ func (t *Tuner) shapeFoldTile(s *Schedule, nest loops.Nest, fold *loops.Expr, in
 		room = max(room*others/in.threads, 1)
 	}
 	if transposes(value(nest), s.Lane, nil) {
-		s.Vectors = t.copies(nest, *s, min(room, max(1, lineLanes/s.Lanes), 2), fold.Terms()...)
+		s.Vectors = t.copies(nest, *s, in, min(room, max(1, lineLanes/s.Lanes), 2), fold.Terms()...)
 		s.Steps = minLanes
 		return
 	}
-	s.Vectors = t.copies(nest, *s, min(room, t.Registers/2, 2*foldLatency), fold.Terms()...)
+	s.Vectors = t.copies(nest, *s, in, min(room, t.Registers/2, 2*foldLatency), fold.Terms()...)
 	t.blockColumns(s, nest, fold, in)
 }
 

@@ -64,7 +64,12 @@ func (t *Tuner) chooseContraction(nest loops.Nest, fold *loops.Expr, in setting)
 		}
 	}
 	if found {
+		knob("R", &best.Rows)
+		knob("VE", &best.Vectors)
+		knob("S", &best.Steps)
 		t.blockContraction(&best, nest, fold, in)
+		knob("B", &best.Block)
+		knob("SP", &best.Span)
 	}
 	return best, found
 }
@@ -124,8 +129,8 @@ func worthPacking(column *loops.Expr, c contraction, s Schedule) bool {
 	if stride <= s.Lanes*s.Vectors {
 		return false
 	}
-	// Rows a multiple of farStride apart crowd into a few sets of the cache.
-	return c.reuse(s) >= minCopyReuse || c.reuse(s) >= minPackReuse && stride%farStride == 0
+	// Rows a multiple of farStride apart crowd into a few sets of the cache, and no prefetcher follows rows a page apart.
+	return c.reuse(s) >= minCopyReuse || c.reuse(s) >= minPackReuse && (stride%farStride == 0 || stride >= pageLanes/2)
 }
 
 func (t *Tuner) contractionCycles(c contraction, s Schedule) float64 {

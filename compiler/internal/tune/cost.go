@@ -15,6 +15,8 @@ const (
 	opsPerCycle  = 3
 	foldLatency  = 4 // of the add that carries a fold from one step to the next
 	acrossCycles = 16
+	// cacheBytesPerCycle is what comes from beyond the first cache.
+	cacheBytesPerCycle = 32
 )
 
 // access is how the lanes of a vector lie in memory.
@@ -91,16 +93,28 @@ func nodeCycles(n *loops.Expr, lane *affine.Var, lanes int, cross []*affine.Var)
 
 // cycles estimates how long a nest takes on one thread under a schedule.
 func (t *Tuner) cycles(nest loops.Nest, s Schedule) float64 {
-	points := float64(affine.Volume(nest.Vars))
+	points, traffic := float64(affine.Volume(nest.Vars)), 0.0
+	if bytes := footprint(nest); bytes > t.L1 {
+		traffic = float64(bytes) / cacheBytesPerCycle
+	}
 	switch {
 	case s.Along == InLanes:
-		return points * t.inLanesCycles(value(nest))
+		return traffic + points*t.inLanesCycles(value(nest))
 	case s.Lane == nil:
-		return points * (1 + estimate(value(nest), nil, 1))
+		return traffic + points*(1+estimate(value(nest), nil, 1))
 	}
 	store := accessOf(nest.Stores[0].Index, s.Lane).cycles(s.Lanes) + loadCycles
 	vectors := points / float64(s.Lane.Extent()) * float64(ceilDiv(s.Lane.Extent(), s.Lanes))
-	return vectors * (store + estimate(value(nest), s.Lane, s.Lanes, s.Row))
+	return traffic + vectors*(store+estimate(value(nest), s.Lane, s.Lanes, s.Row))
+}
+
+// footprint is the memory that a nest reads and writes, counting one term of each fold.
+func footprint(nest loops.Nest) int {
+	bytes := affine.Volume(nest.Vars) * laneBytes
+	for _, load := range loops.Find(loops.Load, value(nest)) {
+		bytes += affine.Volume(among(nest.Vars, load)) * laneBytes
+	}
+	return bytes
 }
 
 // lanesFor returns the widest vector that fits an extent, or 0.

@@ -22,12 +22,34 @@ func (t *Tuner) Partition() {
 		if !ok || t.cycles(nest, Schedule{}) < minPartitionWork {
 			return []loops.Stmt{s}
 		}
-		parts := t.partition(nest, maxPartitionNodes)
+		outer := t.keptOutside(nest)
+		parts := t.partition(loops.Nest{Vars: without(nest.Vars, outer), Stores: nest.Stores}, maxPartitionNodes)
+		if len(parts) == 1 && outer != nil {
+			return []loops.Stmt{s}
+		}
 		if len(parts) > 1 {
 			t.note(nest.Stores[0].Array.Name, "cut into %d parts at the edges of pads and stacks", len(parts))
 		}
-		return parts
+		if outer == nil {
+			return parts
+		}
+		loop := t.Loop(outer, parts...)
+		loop.Mode = loops.Parallel
+		return []loops.Stmt{loop}
 	})
+}
+
+// keptOutside returns the first counter of a large plain copy, if the parts can take turns inside its loop. Each cache
+// line is then filled at one time, by one thread.
+func (t *Tuner) keptOutside(nest loops.Nest) *affine.Var {
+	if len(nest.Vars) < 2 || heaviestFold(value(nest)) != nil || footprint(nest) < 4*t.L1 {
+		return nil
+	}
+	first := nest.Vars[0]
+	if len(cutsOf(value(nest), first)) > 2 || first.Extent() < 4*t.Threads || transposes(value(nest), last(nest.Vars), first) {
+		return nil
+	}
+	return first
 }
 
 func (t *Tuner) partition(nest loops.Nest, budget int) []loops.Stmt {
@@ -62,20 +84,9 @@ func (t *Tuner) partitionFold(fold *loops.Expr, maxCopies int) *loops.Expr {
 	}
 	total := fold.Start()
 	for i := 1; i < len(cuts); i++ {
-		total = t.part(fold.Over[0], cuts[i-1], cuts[i]).Refold(t.withNewCounters(fold), total)
+		total = t.part(fold.Over[0], cuts[i-1], cuts[i]).Refold(fold, total)
 	}
 	return total
-}
-
-// withNewCounters renames all of a fold's counters but the first. Folds that follow one another must not share any,
-// or they would be put in one loop.
-func (t *Tuner) withNewCounters(fold *loops.Expr) *loops.Expr {
-	r := t.Rewriter()
-	for _, v := range fold.Over[1:] {
-		counter := t.Space.Counter(v.Name, v.Extent())
-		r.Set(v, counter.Expr(), counter)
-	}
-	return r.Refold(fold, fold.Start())
 }
 
 // cutsOf returns 0, each value of v at which a condition in e that depends on v alone changes, and v's extent.

@@ -51,13 +51,14 @@ func (t *Tuner) part(v *affine.Var, from, until int) *loops.Rewriter {
 	return t.Rewriter().Set(v, counter.Expr().Plus(from), counter)
 }
 
-// peel cuts off what whole tiles leave over, where computing a point twice would be wrong.
+// peel cuts off what whole tiles leave over, where computing a point twice would be wrong, or where moving the last
+// tile back would take streamed stores off their cache lines.
 func (t *Tuner) peel(nest loops.Nest, s Schedule) (whole loops.Nest, tail *loops.Nest) {
 	for _, axis := range []struct {
 		v    *affine.Var
 		tile int
 	}{{s.Lane, s.Lanes * s.Vectors}, {s.Row, s.Rows}} {
-		if axis.v == nil || axis.v.Extent()%axis.tile == 0 || !inPlace(nest) {
+		if axis.v == nil || axis.v.Extent()%axis.tile == 0 || !inPlace(nest) && !(s.Stream && axis.v == s.Lane && axis.v.Extent()%lineLanes != 0) {
 			continue
 		}
 		extent := axis.v.Extent()

@@ -23,6 +23,7 @@ type rowGroup struct {
 	touched map[*loops.Array]int // uses by the nests
 
 	block *affine.Var
+	bytes int          // that all blocks together read and write outside the cache
 	ahead []loops.Nest // what the nests' schedules want done once, before all blocks
 }
 
@@ -131,24 +132,38 @@ func (g *rowGroup) independentOf(s loops.Stmt) bool {
 
 // blockRows returns the number of rows in a block, or 0 if there would be too few blocks to gain anything.
 func (t *Tuner) blockRows(g *rowGroup, in setting) int {
-	unit, rowBytes := 1, 0
+	unit, rowBytes, contracts := 1, 0, false
 	for _, nest := range g.nests {
 		rowBytes += g.pitch[nest.Stores[0].Array] * laneBytes
 		fold := heaviestFold(value(nest))
 		if fold != nil {
 			rowBytes += affine.Volume(fold.Over) * laneBytes
-			if s, ok := t.chooseContraction(nest, fold, in.serial()); ok && s.Row == nest.Vars[0] {
-				unit = max(unit, 3*t.Lanes) // suits both whole vectors and the usual tile heights
+			if s, ok := t.chooseContraction(nest, fold, in.serial()); ok && (s.Row == nest.Vars[0] || s.Lane == nest.Vars[0]) {
+				contracts = true
 			}
 		}
-		if affine.Volume(nest.Vars[1:]) < t.Lanes {
-			unit = max(unit, lineLanes)
+		if contracts || affine.Volume(nest.Vars[1:]) < t.Lanes {
+			unit = lineLanes
 		}
 	}
-	if g.rows < 4*in.threads*unit || g.rows*rowBytes < 2*t.L1 {
+	least := unit
+	if contracts {
+		least = 2 * unit // or each panel would serve too few tiles
+	}
+	most := g.rows / (4 * in.threads)
+	if most < least || g.rows*rowBytes < 2*t.L1 {
 		return 0
 	}
-	return unit * max(1, min(t.L1/(unit*rowBytes), g.rows/(4*in.threads*unit)))
+	// Of the sizes near the one that fills the first cache, take the one that gives the busiest thread the fewest rows.
+	fits := max(least, min(t.L1/rowBytes, most)/unit*unit)
+	busiest := func(size int) int { return ceilDiv(ceilDiv(g.rows, size), in.threads) * size }
+	best := fits
+	for size := min(fits*3/2, most) / unit * unit; size >= max(least, fits/2); size -= unit {
+		if busiest(size)+g.rows/64/in.threads < busiest(best) {
+			best = size
+		}
+	}
+	return best
 }
 
 // fuseRows runs a group's nests in one loop over blocks of rows.
@@ -165,11 +180,18 @@ func (t *Tuner) fuseRows(g *rowGroup, in setting) []loops.Stmt {
 		cycles += t.cycles(nest, Schedule{}) / float64(t.Lanes)
 	}
 	in.threads = threadsFor(cycles, in)
-	t.note(strings.Join(names, ", %"), "run together, in blocks of %d rows that stay in cache, on %d threads", size, in.threads)
+	t.note(strings.Join(names, ", %"), "run together, in blocks of %d rows that stay in cache, %s", size, onThreads(in.threads))
 
+	spans := g.blockSpans(size, shrunk)
+	for _, span := range spans {
+		g.bytes += span.Len * span.Array.DType.Size() * g.block.Extent()
+	}
 	var body []loops.Stmt
 	for _, nest := range g.nests {
 		body = append(body, t.nest(t.inBlock(g, nest, origin, size, shrunk), setting{threads: 1, group: g})...)
+	}
+	if g.bytes > in.threads*t.L2 {
+		body = append(prefetches(spans, body), body...)
 	}
 	var result []loops.Stmt
 	for _, nest := range g.ahead {

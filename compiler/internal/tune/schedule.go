@@ -61,7 +61,7 @@ func (s Schedule) describe(nest loops.Nest, fold *loops.Expr, threads int) strin
 		add(true, "%d x %d lanes along an axis of %d", s.Vectors, s.Lanes, s.Lane.Extent())
 		add(!s.Pack && transposes(value(nest), s.Lane, s.Row), "transposes in registers")
 	}
-	add(s.Rows > 1, "tiles of %d rows", s.Rows)
+	add(s.Rows > 1, "%d rows a tile", s.Rows)
 	add(s.Pack, "packed panels")
 	add(s.Block > 0, "totals parked every %d steps", s.Block)
 	add(s.Stream, "streamed stores")

@@ -1,6 +1,8 @@
 package tune
 
 import (
+	"fmt"
+
 	"github.com/uirjit/uirjit/compiler/internal/affine"
 	"github.com/uirjit/uirjit/compiler/internal/loops"
 )
@@ -61,10 +63,21 @@ func (t *Tuner) chunk(v *affine.Var, count, which *affine.Expr, size int, body [
 
 func (t *Tuner) spreadTiles(nest loops.Nest, cycles float64, in setting) []loops.Stmt {
 	return t.spread(nest.Vars, cycles, in, func(rest []*affine.Var) []loops.Stmt {
-		return []loops.Stmt{loops.Nest{Vars: rest, Stores: nest.Stores}}
+		body := []loops.Stmt{loops.Nest{Vars: rest, Stores: nest.Stores}}
+		if values := loops.Values(nest); len(values) > 1 && loops.HasVectorMath(values...) && len(loops.Find(loops.Fold, values...)) == 0 {
+			return []loops.Stmt{loops.Routine{Body: body, Interleaved: true}}
+		}
+		return body
 	})
 }
 
 func (t *Tuner) spreadNest(nest loops.Nest, in setting) []loops.Stmt {
 	return t.spreadTiles(nest, t.cycles(nest, Schedule{}), in)
+}
+
+func onThreads(threads int) string {
+	if threads == 1 {
+		return "on one thread"
+	}
+	return fmt.Sprintf("on %d threads", threads)
 }

@@ -57,6 +57,9 @@ func (g *tiling) splitAxes(nest loops.Nest) (loops.Nest, []*affine.Var) {
 		nest, spans, sweep = g.split(nest, sweep, g.Span)
 	}
 	g.sweep = moving(sweep)
+	if heaviestFold(value(nest)) == nil {
+		return nest, without(nest.Vars, sweep, g.row, g.vector, g.lane)
+	}
 	outer := without(nest.Vars, spans, sweep, g.row, g.vector, g.lane)
 	if g.Pack {
 		// Every loop that the panels do not depend on belongs inside them.
@@ -130,7 +133,7 @@ func (g *tiling) packed(nest loops.Nest, outer []*affine.Var) []loops.Stmt {
 // unnoted tunes a serial nest that is a detail of another's schedule.
 func (t *Tuner) unnoted(nest loops.Nest) []loops.Stmt {
 	notes := len(t.Notes)
-	body := t.nest(nest, setting{threads: 1})
+	body := t.nest(nest, setting{threads: 1, cached: true})
 	t.Notes = t.Notes[:notes]
 	return body
 }

@@ -18,12 +18,14 @@ type Target struct {
 	Lanes      int // 32-bit lanes in a vector: 4, 8 or 16
 	Registers  int
 	L1, L2, L3 int // bytes
+	Stream     int // the bytes that a loop must touch before its output is better written past the caches
 	Threads    int
 }
 
 const (
 	minLanes  = 4
 	lineLanes = 16 // in a cache line
+	pageLanes = 1024
 	laneBytes = 4
 )
 
@@ -56,9 +58,22 @@ type setting struct {
 	threads int
 	// group is set inside a block of rows, for work that is the same in every block.
 	group *rowGroup
+	// cached is set for a nest whose output is about to be read, and small enough to wait in cache.
+	cached bool
 }
 
-func (s setting) serial() setting { return setting{threads: 1, group: s.group} }
+func (s setting) serial() setting {
+	s.threads = 1
+	return s
+}
+
+// runs is how many times a nest in this setting runs.
+func (s setting) runs() float64 {
+	if s.group == nil {
+		return 1
+	}
+	return float64(s.group.block.Extent())
+}
 
 // Schedule tiles, vectorizes and threads every loop.
 func (t *Tuner) Schedule() {
@@ -108,6 +123,9 @@ func (t *Tuner) nest(nest loops.Nest, in setting) []loops.Stmt {
 	schedule := t.choose(nest, fold, in)
 	if whole, tail := t.peel(nest, schedule); tail != nil {
 		return append(t.nest(whole, in), t.nest(*tail, in)...)
+	}
+	if t.transposesOffLines(nest, fold, schedule, in) {
+		return t.throughBlocks(nest, schedule, in)
 	}
 	threads := threadsFor(t.cycles(nest, schedule), in)
 	t.note(nest.Stores[0].Array.Name, "%s", schedule.describe(nest, fold, threads))

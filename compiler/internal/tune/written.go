@@ -35,12 +35,23 @@ func (t *Tuner) blockCycles(body []loops.Stmt) float64 {
 	return total
 }
 
+// subject names a loop by the first array that it writes.
+func subject(loop loops.For) string {
+	var names []string
+	loops.EachStmt(loop.Body, func(s loops.Stmt) {
+		for _, store := range loops.Stores(s) {
+			names = append(names, store.Array.Name)
+		}
+	})
+	return append(names, loop.Var.Name)[0]
+}
+
 func (t *Tuner) writtenLoop(loop loops.For, in setting) []loops.Stmt {
 	cycles := t.blockCycles([]loops.Stmt{loop})
 	threads := 1
 	if loop.Mode == loops.Parallel {
 		if threads = threadsFor(cycles, in); threads > 1 {
-			t.note(loop.Var.Name, "%d threads", threads)
+			t.note(subject(loop), "%d threads", threads)
 			in = in.serial()
 		}
 		loop.Mode = loops.Serial
@@ -50,7 +61,7 @@ func (t *Tuner) writtenLoop(loop loops.For, in setting) []loops.Stmt {
 		loop.Body = t.block(loop.Body, in)
 		return t.spreadLoop(loop, cycles, threads)
 	}
-	t.note(loop.Var.Name, "%d lanes across its iterations", lanes)
+	t.note(subject(loop), "%d lanes across its iterations", lanes)
 	count := loop.Count.Clamp(0, loop.Count.Hi)
 	vectors, tail := t.Space.Counter(loop.Var.Name, count.Hi/lanes), t.Space.Counter(loop.Var.Name, lanes)
 	body := t.vectorizeBlock(loop.Body, t.vectorizer(loop.Var, vectors.Expr().Times(lanes), lanes))
