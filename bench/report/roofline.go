@@ -7,7 +7,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -27,6 +26,8 @@ type dot struct {
 
 type roofline struct {
 	bench.Roofline
+	figure
+	up       logAxis
 	programs [][]dot
 }
 
@@ -51,31 +52,51 @@ func writeRoofline(w io.Writer, r *bench.Report) error {
 			chart.programs = append(chart.programs, dots)
 		}
 	}
-	p := newPlot()
-	p.Add(newGrid(), chart)
-	logAxis(&p.X, "FLOPs for each byte of the buffers read or written", left/3, right*3)
-	logAxis(&p.Y, "GFLOP/s", bottom/1.5, top*2)
-	return writePlot(w, p, 520, variantsOf(plotted))
+	chart.figure = newFigure(440, 46, logAxis{left / 3, right * 3}, plotted, "FLOPs for each byte of the buffers read or written")
+	chart.up = logAxis{bottom / 1.5, top * 2}
+	chart.drawRateAxis()
+	chart.drawRoofs()
+	chart.drawDots()
+	return chart.write(w)
 }
 
-func (r roofline) Plot(c draw.Canvas, p *plot.Plot) {
-	x, y := p.Transforms(&c)
-	at := func(intensity, rate float64) vg.Point { return vg.Point{X: x(intensity), Y: y(rate)} }
-	solid := draw.LineStyle{Color: ink, Width: 1.2}
-	dashed := draw.LineStyle{Color: ink, Width: 0.8, Dashes: []vg.Length{4, 3}}
-	slope := func(line draw.LineStyle, name string, bandwidth float64) {
-		from, ridge := at(p.X.Min, p.X.Min*bandwidth), at(r.PeakGFLOPS/bandwidth, r.PeakGFLOPS)
-		c.StrokeLines(line, c.ClipLinesXY([]vg.Point{from, ridge, at(p.X.Max, r.PeakGFLOPS)})...)
-		style := textStyle(9)
-		style.Rotation, style.XAlign = math.Atan2(float64(ridge.Y-from.Y), float64(ridge.X-from.X)), text.XRight
-		c.FillText(style, ridge.Add(vg.Point{X: -8, Y: -4}), fmt.Sprintf("%s %s GB/s", name, number(bench.Measure(bandwidth))))
-	}
-	slope(solid, "memory", r.MemoryGBPS)
-	slope(dashed, "cache", r.CacheGBPS)
-	peak := textStyle(9)
-	peak.XAlign = text.XRight
-	c.FillText(peak, at(p.X.Max, r.PeakGFLOPS).Add(vg.Point{Y: 3}), "unfused peak "+number(bench.Measure(r.PeakGFLOPS))+" GFLOP/s")
+func (r roofline) at(intensity, rate float64) vg.Point {
+	return vg.Point{X: r.x(intensity), Y: r.Y(r.up.fraction(rate))}
+}
 
+func (r roofline) drawRateAxis() {
+	r.StrokeLine2(inkLine, r.Min.X, r.Min.Y, r.Min.X, r.Max.Y)
+	r.up.eachTick(func(rate float64, name string) {
+		y, length := r.Y(r.up.fraction(rate)), vg.Length(tickLength/2)
+		if name != "" {
+			length = tickLength
+			r.StrokeLine2(gridLine, r.Min.X, y, r.Max.X, y)
+			r.FillText(textStyle(10, text.XRight, text.YCenter), vg.Point{X: r.Min.X - tickLength - 2, Y: y}, name)
+		}
+		r.StrokeLine2(inkLine, r.Min.X, y, r.Min.X-length, y)
+	})
+	title := textStyle(10, text.XCenter, text.YTop)
+	title.Rotation = math.Pi / 2
+	r.FillText(title, vg.Point{X: margin / 2, Y: r.Center().Y}, "GFLOP/s")
+}
+
+func (r roofline) drawRoofs() {
+	end := r.at(r.across.high, r.PeakGFLOPS)
+	slope := func(line draw.LineStyle, name string, bandwidth float64) {
+		from, ridge := r.at(r.across.low, r.across.low*bandwidth), r.at(r.PeakGFLOPS/bandwidth, r.PeakGFLOPS)
+		r.StrokeLines(line, r.ClipLinesXY([]vg.Point{from, ridge, end})...)
+		style := textStyle(9, text.XRight, text.YBottom)
+		style.Rotation = math.Atan2(float64(ridge.Y-from.Y), float64(ridge.X-from.X))
+		// Far enough down the slope to pass under the flat roof.
+		r.FillText(style, ridge.Add(from.Sub(ridge).Scale(0.12)).Add(vg.Point{Y: 3}), fmt.Sprintf("%s %s GB/s", name, number(bench.Measure(bandwidth))))
+	}
+	slope(draw.LineStyle{Color: ink, Width: 1.2}, "memory", r.MemoryGBPS)
+	slope(draw.LineStyle{Color: ink, Width: 0.8, Dashes: []vg.Length{4, 3}}, "cache", r.CacheGBPS)
+	r.FillText(textStyle(9, text.XRight, text.YBottom), end.Add(vg.Point{Y: 3}), "unfused peak "+number(bench.Measure(r.PeakGFLOPS))+" GFLOP/s")
+}
+
+func (r roofline) drawDots() {
+	c, at := r.Canvas, r.at
 	var taken []vg.Rectangle
 	for _, dots := range r.programs {
 		best := fastest(dots)
@@ -105,8 +126,7 @@ func fastest(dots []dot) dot {
 // placeLabel writes a name in the nearest free place around its point, with a
 // line to it, and returns the place.
 func placeLabel(c draw.Canvas, name string, point vg.Point, taken []vg.Rectangle) vg.Rectangle {
-	style := textStyle(8)
-	style.YAlign = text.YCenter
+	style := textStyle(8, text.XLeft, text.YCenter)
 	half := vg.Point{X: style.Width(name) / 2, Y: 4.5}
 	place := func(distance, angle float64) (anchor vg.Point, box vg.Rectangle) {
 		anchor = point.Add(vg.Point{X: vg.Length(distance * math.Cos(angle)), Y: vg.Length(distance * math.Sin(angle))})
