@@ -64,12 +64,7 @@ func (t *Tuner) chooseContraction(nest loops.Nest, fold *loops.Expr, in setting)
 		}
 	}
 	if found {
-		knob("R", &best.Rows)
-		knob("VE", &best.Vectors)
-		knob("S", &best.Steps)
 		t.blockContraction(&best, nest, fold, in)
-		knob("B", &best.Block)
-		knob("SP", &best.Span)
 	}
 	return best, found
 }
