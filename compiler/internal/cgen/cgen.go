@@ -41,17 +41,17 @@ func Tuned(p *loops.Program, threads int) string {
 		needed[a] = true
 	}
 	var buffers []*loops.Array
-	arguments := ""
+	var arguments strings.Builder
 	for i, buffer := range p.Buffers {
 		if needed[buffer] {
 			buffers = append(buffers, buffer)
-			arguments += fmt.Sprintf("buffers[%d], ", i)
+			fmt.Fprintf(&arguments, "buffers[%d], ", i)
 		}
 	}
 	signature := append(main.parameters(buffers), "uir_host host")
 	main.block(p.Body)
 	main.fence()
-	return tunedPrelude + "\n" + f.finish(fmt.Sprintf(tunedEntry, strings.Join(signature, ", "), main.String(), arguments))
+	return tunedPrelude + "\n" + f.finish(fmt.Sprintf(tunedEntry, strings.Join(signature, ", "), main.String(), arguments.String()))
 }
 
 const tunedEntry = `static void kernel(%s) {
