@@ -14,7 +14,7 @@ import (
 const module = "github.com/uirjit/uirjit/"
 
 // layers are the top-level folders. Each may import those after it.
-var layers = []string{"cmd", "bench", "native", "compiler"}
+var layers = []string{"docs", "cmd", "bench", "native", "compiler"}
 
 // packages parses the imports and doc comments of the module's packages, by
 // folder. Unlike go list it sees the files of every platform. Tests are left out.
