@@ -1,0 +1,207 @@
+//go:build linux || darwin
+
+package randprog
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/uirjit/uirjit/compiler"
+	"github.com/uirjit/uirjit/native"
+	"github.com/uirjit/uirjit/native/verify"
+	"golang.org/x/sync/errgroup"
+)
+
+var (
+	programCount = flag.Int("programs", 12, "how many random programs to run natively")
+	firstSeed    = flag.Int("seed", 0, "the seed of the first of them")
+	faultFolder  = flag.String("faults", "", "the folder for shrunk failing programs (default: a new temporary one)")
+)
+
+// variant is one way to compile a program.
+type variant native.Options
+
+const variantFormat = "plan=%d plain=%t threads=%d vector=%d"
+
+func (v variant) String() string {
+	return fmt.Sprintf(variantFormat, v.Plan, v.Plain, v.Threads, v.VectorBytes)
+}
+
+// variantsFor gives every plan, plain and tuned. Over any nine seeds, each meets every thread count and vector width.
+func variantsFor(seed int) []variant {
+	var variants []variant
+	for i, plan := range compiler.Plans() {
+		threads, width := []int{1, 2, 5}[(seed+i)%3], []int{16, 32, 64}[(seed/3+i)%3]
+		variants = append(variants, variant{Plan: plan, Threads: threads, VectorBytes: width}, variant{Plan: plan, Threads: threads, Plain: true})
+	}
+	return variants
+}
+
+func TestNativeCodeAgreesWithTheInterpreter(t *testing.T) {
+	t.Setenv("UIRJIT_CACHE", t.TempDir())
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range *programCount {
+		group.Go(func() error {
+			seed, generator := *firstSeed+i, Small()
+			if seed%4 == 3 {
+				generator = Large()
+			}
+			program := generator.Example(seed)
+			if fault := findFault(t.Context(), program.String(), variantsFor(seed)...); fault != nil {
+				t.Errorf("seed %d: %s", seed, shrinkAndSave(t.Context(), program, seed, fault))
+			}
+			return nil
+		})
+	}
+	group.Wait()
+}
+
+// shrinkAndSave returns a report that names the file.
+func shrinkAndSave(ctx context.Context, program Program, seed int, first *fault) string {
+	const patience = 2 * time.Minute
+	deadline, last := time.Now().Add(patience), first
+	program = program.Shrink(func(candidate Program) bool {
+		if _, err := compiler.Parse(ctx, "random.uir", []byte(candidate.String())); err != nil || time.Now().After(deadline) {
+			return false
+		}
+		found := findFault(ctx, candidate.String(), first.variant)
+		if found != nil {
+			last = found
+		}
+		return found != nil
+	})
+	v := last.variant
+	text := fmt.Sprintf("# render\n# seed %d, plan %v, plain %t, %d threads, %d-byte vectors\n%s", seed, v.Plan, v.Plain, v.Threads, v.VectorBytes, program)
+	folder, err := *faultFolder, error(nil)
+	if folder == "" {
+		folder, err = os.MkdirTemp("", "uirjit-faults-")
+	}
+	path := filepath.Join(folder, fmt.Sprintf("seed_%d.uir", seed))
+	if err = errors.Join(err, os.MkdirAll(folder, 0o755), os.WriteFile(path, []byte(text), 0o644)); err != nil {
+		path = fmt.Sprintf("no file (%v)", err)
+	}
+	return fmt.Sprintf("%s\nsaved to %s:\n%s", last.message, path, text)
+}
+
+type fault struct {
+	variant variant
+	message string
+}
+
+const workerSetting = "UIRJIT_TEST_VARIANTS"
+
+// findFault checks the variants in a child process, so that a kernel that crashes or hangs can be shrunk like any other.
+func findFault(ctx context.Context, text string, variants ...variant) *fault {
+	const hang = 5 * time.Minute
+	ctx, cancel := context.WithTimeout(ctx, hang)
+	defer cancel()
+	lines := make([]string, len(variants))
+	for i, v := range variants {
+		lines[i] = v.String()
+	}
+	var started, complaint bytes.Buffer
+	worker := exec.CommandContext(ctx, os.Args[0])
+	worker.Env = append(os.Environ(), workerSetting+"="+strings.Join(lines, "\n"), "GORACE=atexit_sleep_ms=0")
+	worker.Stdin, worker.Stdout, worker.Stderr = strings.NewReader(text), &started, &complaint
+	err := worker.Run()
+	if err == nil {
+		return nil
+	}
+	const longest = 1500
+	return &fault{variants[max(started.Len()-1, 0)], fmt.Sprintf("%v: %.*s", err, longest, complaint.String())}
+}
+
+func TestMain(m *testing.M) {
+	variants := os.Getenv(workerSetting)
+	if variants == "" {
+		os.Exit(m.Run())
+	}
+	if err := work(context.Background(), variants); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+// trial is an input set, and the interpreter's outputs, or nil if it has a runtime error.
+type trial struct {
+	verify.InputSet
+	want []compiler.Data
+}
+
+// work checks the program on standard input. It prints one byte as it starts on each variant.
+func work(ctx context.Context, variants string) error {
+	text, err := io.ReadAll(os.Stdin)
+	if err != nil {
+		return err
+	}
+	program, err := compiler.Parse(ctx, "random.uir", text)
+	if err != nil {
+		return err
+	}
+	var trials []trial
+	for set, err := range verify.InputSets(program, 1) {
+		if err != nil {
+			return err
+		}
+		want := set.Clone()
+		err = program.Interpret(ctx, want, compiler.InterpretOptions{})
+		if _, undefined := errors.AsType[*compiler.RuntimeError](err); undefined {
+			want = nil
+		} else if err != nil {
+			return err
+		}
+		trials = append(trials, trial{set, want})
+	}
+	for line := range strings.SplitSeq(variants, "\n") {
+		var v variant
+		if _, err := fmt.Sscanf(line, variantFormat, &v.Plan, &v.Plain, &v.Threads, &v.VectorBytes); err != nil {
+			return err
+		}
+		fmt.Print(".")
+		if err := checkVariant(ctx, program, v, trials); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkVariant runs even the trials that have a runtime error: their results mean nothing, but they must not crash.
+func checkVariant(ctx context.Context, program *compiler.Program, v variant, trials []trial) error {
+	kernel, err := native.Compile(ctx, program, native.Options(v))
+	if err != nil {
+		return err
+	}
+	defer kernel.Close()
+	buffers, err := native.NewBuffers(program)
+	if err != nil {
+		return err
+	}
+	defer buffers.Close()
+	for _, trial := range trials {
+		if err := buffers.Set(trial.Data); err != nil {
+			return err
+		}
+		switch err := kernel.Run(buffers); {
+		case trial.want == nil:
+		case err != nil:
+			return fmt.Errorf("on inputs %q: %w", trial.Name, err)
+		default:
+			if mismatch := verify.Compare(program, buffers.Data(), trial.want); mismatch != nil {
+				return fmt.Errorf("on inputs %q: %v", trial.Name, mismatch)
+			}
+		}
+	}
+	return nil
+}
