@@ -6,7 +6,7 @@ PLATFORMS   ?= linux/amd64 linux/arm64 darwin/arm64 windows/amd64
 CONFORMANCE ?= ../shared/conformance
 
 .PHONY: run build bench bench-go chart install dist clean help
-.PHONY: test test-modes test-clang test-install conformance conformance-verify conformance-arm64 lint cross
+.PHONY: test test-modes test-clang prove-math test-install conformance conformance-verify conformance-arm64 lint cross
 
 run: build ## verify and time the embedded workloads; ARGS are passed on
 	$(UIRJIT) bench $(ARGS)
@@ -24,6 +24,9 @@ test-modes: ## run the tests without cgo, with the race detector, and where Go f
 
 test-clang: ## run the tests with clang as the C compiler
 	CC=clang go test ./...
+
+prove-math: ## compare the vector forms of exp2, log2, sqrt and sin with the interpreter on all 2^32 inputs
+	go test ./native -run TestVectorMath -timeout 0 -v -all-inputs
 
 test-install: ## install in each documented way, and run each binary from an empty folder
 	.ci/test-install

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/klauspost/cpuid/v2"
 	"github.com/uirjit/uirjit/compiler"
@@ -16,10 +18,14 @@ import (
 // MaxThreads is the most threads that one kernel can use.
 const MaxThreads = pool.MaxThreads
 
-const vectorSetting = "UIRJIT_VECTOR_BYTES"
+const (
+	vectorSetting = "UIRJIT_VECTOR_BYTES"
+	cachesSetting = "UIRJIT_CPU_CACHES"
+)
 
 // HostTarget describes this machine to [compiler.Program.RenderTuned]. Zero threads means GOMAXPROCS. The environment
 // variable UIRJIT_VECTOR_BYTES, if it is 16, 32 or 64, replaces the CPU's own vector width; any of them runs anywhere.
+// UIRJIT_CPU_CACHES, three sizes in bytes with commas between, replaces the sizes of its data caches.
 func HostTarget(threads int) compiler.Target {
 	forced, _ := forcedVectorBytes() // Compile reports a bad setting
 	return targetFor(threads, forced)
@@ -37,6 +43,9 @@ func targetFor(threads, vectorBytes int) compiler.Target {
 		L2Bytes: cmp.Or(max(cpuid.CPU.Cache.L2, 0), 512<<10),
 		L3Bytes: cmp.Or(max(cpuid.CPU.Cache.L3, 0), 8<<20),
 		Threads: min(threads, MaxThreads),
+	}
+	if caches, _ := forcedCaches(); caches != nil {
+		target.L1Bytes, target.L2Bytes, target.L3Bytes = caches[0], caches[1], caches[2]
 	}
 	if runtime.GOARCH == "arm64" || min(target.VectorBytes, cpuVectorBytes()) == 64 {
 		target.VectorRegisters = 32
@@ -69,10 +78,30 @@ func forcedVectorBytes() (int, error) {
 	return 0, toolchain.Errorf("%s=%q: want 16, 32 or 64", vectorSetting, text)
 }
 
+// forcedCaches returns the three cache sizes that the environment gives, or nil.
+func forcedCaches() ([]int, error) {
+	text := os.Getenv(cachesSetting)
+	if text == "" {
+		return nil, nil
+	}
+	var sizes []int
+	for field := range strings.SplitSeq(text, ",") {
+		size, _ := strconv.ParseInt(strings.TrimSpace(field), 10, 32)
+		sizes = append(sizes, int(size))
+	}
+	if len(sizes) != 3 || slices.Min(sizes) <= 0 {
+		return nil, toolchain.Errorf("%s=%q: want three sizes in bytes, such as 32768,1048576,33554432", cachesSetting, text)
+	}
+	return sizes, nil
+}
+
 // Target returns the machine that tuned C is rendered for under these options.
 func (o Options) Target() (compiler.Target, error) {
 	if o.Threads < 0 || o.Threads > MaxThreads {
 		return compiler.Target{}, fmt.Errorf("%d threads: want 1 to %d, or 0 for GOMAXPROCS", o.Threads, MaxThreads)
+	}
+	if _, err := forcedCaches(); err != nil {
+		return compiler.Target{}, err
 	}
 	if o.VectorBytes == 0 {
 		forced, err := forcedVectorBytes()

@@ -31,8 +31,12 @@ With --pass, print the program as it stands after that pass.`,
 			if err != nil {
 				return err
 			}
+			target, err := native.Options{Threads: threads}.Target()
+			if err != nil {
+				return err
+			}
 			var text string
-			switch target := native.HostTarget(threads); {
+			switch {
 			case pass != "" && plain:
 				text, err = program.Dump(pass, plan, nil)
 			case pass != "":

@@ -29,9 +29,13 @@ With --tuned, print instead the vectorized, threaded C that exec and bench run o
 			if err != nil {
 				return err
 			}
+			target, err := native.Options{Threads: threads}.Target()
+			if err != nil && tuned {
+				return err
+			}
 			var code *compiler.Code
 			if tuned {
-				code, err = program.RenderTuned(plan, native.HostTarget(threads))
+				code, err = program.RenderTuned(plan, target)
 			} else {
 				code, err = program.Render(plan)
 			}

@@ -1,0 +1,197 @@
+//go:build linux || darwin
+
+package native_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// tensors writes a program, a statement a call.
+type tensors struct {
+	strings.Builder
+	dtype         string
+	values, slots int
+}
+
+type tensor struct {
+	name  string
+	shape []int
+}
+
+func (x tensor) String() string { return x.name }
+
+func volume(shape []int) int {
+	total := 1
+	for _, extent := range shape {
+		total *= extent
+	}
+	return total
+}
+
+func (p *tensors) op(shape []int, format string, args ...any) tensor {
+	p.values++
+	fmt.Fprintf(p, "%%v%d = %s\n", p.values, fmt.Sprintf(format, args...))
+	return tensor{fmt.Sprintf("%%v%d", p.values), shape}
+}
+
+func (p *tensors) buffer(size int) tensor {
+	p.slots++
+	return p.op([]int{size}, "buffer %d dtype=%s slot=%d", size, p.dtype, p.slots)
+}
+
+func (p *tensors) load(buffer tensor, shape ...int) tensor {
+	return p.reshape(p.op(buffer.shape, "load %v", buffer), shape...)
+}
+
+func (p *tensors) input(shape ...int) tensor { return p.load(p.buffer(volume(shape)), shape...) }
+
+func (p *tensors) store(buffer, x tensor) {
+	p.op(nil, "after %v %v", buffer, p.op(nil, "store %v %v", buffer, p.reshape(x, volume(x.shape))))
+}
+
+func (p *tensors) output(x tensor) { p.store(p.buffer(volume(x.shape)), x) }
+
+func (p *tensors) reshape(x tensor, shape ...int) tensor {
+	return p.op(shape, "reshape %v shape=%v", x, shape)
+}
+
+func (p *tensors) permute(x tensor, order ...int) tensor {
+	shape := make([]int, len(order))
+	for axis, from := range order {
+		shape[axis] = x.shape[from]
+	}
+	return p.op(shape, "permute %v order=%v", x, order)
+}
+
+// spread expands x to shape, along the axes given.
+func (p *tensors) spread(x tensor, shape []int, axes ...int) tensor {
+	narrow := slices.Clone(shape)
+	for _, axis := range axes {
+		narrow[axis] = 1
+	}
+	return p.op(shape, "expand %v shape=%v", p.reshape(x, narrow...), shape)
+}
+
+func (p *tensors) apply(op string, args ...tensor) tensor {
+	return p.op(args[0].shape, "%s %s", op, strings.Trim(fmt.Sprint(args), "[]"))
+}
+
+func (p *tensors) reduce(op string, x tensor, pop int) tensor {
+	return p.op(x.shape[pop:], "reduce %v op=%s pop=%d", x, op, pop)
+}
+
+func (p *tensors) matmul(a, b tensor) tensor {
+	return p.op([]int{a.shape[0], b.shape[1]}, "matmul %v %v", a, b)
+}
+
+// byRow folds each row, and gives the result to each of its elements.
+func (p *tensors) byRow(op string, x tensor) tensor {
+	return p.spread(p.reduce(op, p.permute(x, 1, 0), 1), x.shape, 1)
+}
+
+func (p *tensors) softmax(x tensor) tensor {
+	e := p.apply("exp", p.apply("sub", x, p.byRow("max", x)))
+	return p.apply("fdiv", e, p.byRow("add", e))
+}
+
+func (p *tensors) windows(image tensor) tensor {
+	channels, height, width := image.shape[0], image.shape[1], image.shape[2]
+	padded := p.op([]int{channels, height + 2, width + 2}, "pad %v pads=[0 0 1 1 1 1]", image)
+	var taps []tensor
+	for tap := range 9 {
+		taps = append(taps, p.op(image.shape, "shrink %v 0 %d %d shape=%v", padded, tap/3, tap%3, image.shape))
+	}
+	return tensor{p.apply("stack", taps...).name, []int{9, channels, height, width}}
+}
+
+// A family is a kind of program at any three sizes. At its own sizes, its tuned code takes the technique named.
+type family struct {
+	name, technique string
+	dtype           string
+	sizes           [3]int
+	write           func(p *tensors, a, b, c int)
+}
+
+func (f family) at(sizes [3]int) string {
+	p := &tensors{dtype: f.dtype}
+	f.write(p, sizes[0], sizes[1], sizes[2])
+	return p.String()
+}
+
+var families = []family{
+	{"matmul", "packed panels", "f32", [3]int{101, 67, 131}, func(p *tensors, m, k, n int) {
+		p.output(p.matmul(p.input(m, k), p.input(k, n)))
+	}},
+	{"deep matmul with an epilogue", "totals parked", "f32", [3]int{29, 70, 37}, func(p *tensors, m, k, n int) {
+		product := p.matmul(p.input(m, 9*k), p.permute(p.input(n, 9*k), 1, 0))
+		p.output(p.apply("relu", p.apply("add", product, p.spread(p.input(n), product.shape, 0))))
+	}},
+	{"matmul of a transpose", "rows a tile", "i32", [3]int{130, 23, 197}, func(p *tensors, m, k, n int) {
+		p.output(p.matmul(p.permute(p.input(k, m), 1, 0), p.input(k, n)))
+	}},
+	{"matmul in place", "rows a tile", "f32", [3]int{53, 31, 75}, func(p *tensors, m, k, n int) {
+		sums := p.buffer(m * n)
+		p.store(sums, p.apply("add", p.load(sums, m, n), p.matmul(p.input(m, k), p.input(k, n))))
+	}},
+	{"batched matmul", "rows a tile", "f32", [3]int{21, 17, 35}, func(p *tensors, m, k, n int) {
+		all := []int{3, m, k, n}
+		terms := p.apply("mul", p.spread(p.input(3, m, k), all, 3), p.spread(p.input(3, k, n), all, 1))
+		p.output(p.reduce("add", p.permute(terms, 2, 0, 1, 3), 1))
+	}},
+	{"convolution", "cut into 5 parts", "f32", [3]int{21, 13, 35}, func(p *tensors, channels, height, width int) {
+		all := []int{9, channels, 7, height, width}
+		pixels := p.spread(p.windows(p.input(channels, height, width)), all, 2)
+		p.output(p.reduce("add", p.apply("mul", pixels, p.spread(p.input(9, channels, 7), all, 3, 4)), 2))
+	}},
+	{"pooling", "lanes along an axis", "f32", [3]int{5, 19, 41}, func(p *tensors, channels, height, width int) {
+		p.output(p.reduce("max", p.windows(p.input(channels, height, width)), 1))
+	}},
+	{"matvec", "transposes in registers", "f32", [3]int{75, 67, 3}, func(p *tensors, m, k, n int) {
+		p.output(p.matmul(p.input(m, k*n), p.input(k*n, 1)))
+	}},
+	{"column sums", "totals parked", "f32", [3]int{43, 111, 5}, func(p *tensors, m, k, n int) {
+		p.output(p.reduce("add", p.input(m, k*n), 1))
+	}},
+	{"softmax", "run together", "f32", [3]int{171, 77, 2}, func(p *tensors, m, k, n int) {
+		p.output(p.softmax(p.input(m*n, k)))
+	}},
+	{"softmax of whole cache lines", "streamed stores", "f32", [3]int{171, 5, 2}, func(p *tensors, m, k, n int) {
+		p.output(p.softmax(p.input(m*n, 16*k)))
+	}},
+	{"attention", "run together", "f32", [3]int{350, 70, 19}, func(p *tensors, m, k, n int) {
+		p.output(p.matmul(p.softmax(p.matmul(p.input(m, n), p.permute(p.input(k, n), 1, 0))), p.input(k, n)))
+	}},
+	{"rows in place", "lanes along an axis", "i32", [3]int{150, 45, 2}, func(p *tensors, m, k, n int) {
+		rows := p.buffer(m * k * n)
+		x := p.load(rows, m*n, k)
+		p.store(rows, p.apply("mul", p.apply("sub", x, p.byRow("max", x)), p.byRow("add", x)))
+	}},
+	{"transpose of whole cache lines", "streamed stores", "i32", [3]int{7, 43, 3}, func(p *tensors, a, b, c int) {
+		p.output(p.permute(p.input(16*a, b*c), 1, 0))
+	}},
+	{"transpose", "transposed in blocks", "f32", [3]int{7, 43, 75}, func(p *tensors, a, b, c int) {
+		p.output(p.permute(p.input(a*b, c), 1, 0))
+	}},
+	{"reversed axes", "transposed in blocks", "f32", [3]int{67, 9, 37}, func(p *tensors, a, b, c int) {
+		p.output(p.apply("neg", p.permute(p.input(a, b, c), 2, 1, 0)))
+	}},
+	{"batched transpose", "transposed in blocks", "i32", [3]int{5, 71, 37}, func(p *tensors, a, b, c int) {
+		p.output(p.permute(p.input(a, b, c), 0, 2, 1))
+	}},
+	{"map", "streamed stores", "f32", [3]int{31, 33, 35}, func(p *tensors, a, b, c int) {
+		x := p.input(a * b * c)
+		p.output(p.apply("mul", p.apply("sin", x), x))
+	}},
+	{"maximum", "whose order is free", "f32", [3]int{61, 53, 47}, func(p *tensors, a, b, c int) {
+		p.output(p.reduce("max", p.input(a*b*c), 1))
+	}},
+	{"integer sum of a window", "whose order is free", "i32", [3]int{61, 53, 3}, func(p *tensors, a, b, c int) {
+		p.output(p.reduce("add", p.op([]int{a, b * c}, "shrink %v 0 1 shape=[%d %d]", p.input(a, b*c+2), a, b*c), 2))
+	}},
+	{"dot product", "exact sums", "f32", [3]int{31, 33, 35}, func(p *tensors, a, b, c int) {
+		x := p.input(a * b * c)
+		p.output(p.reduce("add", p.apply("mul", x, x), 1))
+	}},
+}
