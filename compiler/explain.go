@@ -94,7 +94,7 @@ func (e explained) writeDetails(w *tabwriter.Writer) {
 	}
 	fmt.Fprintf(w, "%v: tuned loops\n", e.plan)
 	for _, note := range e.notes {
-		fmt.Fprintf(w, "  %%%s\t%s\n", note.Subject, note.Text)
+		fmt.Fprintf(w, "  %%%s\t%s\n", note.Subject, strings.ReplaceAll(note.Text, "; ", "\n\t"))
 	}
 	if len(e.notes) == 0 {
 		fmt.Fprintln(w, "  left as they are")

@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	shapeCount = flag.Int("shapes", 0, "how many programs of random sizes to tune, besides the fixed ones")
+	shapeCount = flag.Int("shapes", len(families), "how many programs of random sizes to tune")
 	shapeSeed  = flag.Int("shape-seed", 0, "the seed of the first of them")
 )
 

@@ -22,7 +22,7 @@ func Plain(p *loops.Program) string {
 	}
 	main.block(p.Body)
 	code := f.finish(fmt.Sprintf("void kernel(%s) {\n%s}\n", strings.Join(signature, ", "), main.String()))
-	return includesFor(code) + "\n" + code
+	return strings.TrimPrefix(includesFor(code)+"\n"+code, "\n")
 }
 
 // Tuned prints C with GCC and Clang vector extensions that defines uir_entry, for that many threads.

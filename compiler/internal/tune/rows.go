@@ -180,7 +180,7 @@ func (t *Tuner) fuseRows(g *rowGroup, in setting) []loops.Stmt {
 		cycles += t.cycles(nest, Schedule{}) / float64(t.Lanes)
 	}
 	in.threads = threadsFor(cycles, in)
-	t.note(strings.Join(names, ", %"), "run together, in blocks of %d rows that stay in cache, %s", size, onThreads(in.threads))
+	t.note(names[0], "run together with %%%s, in blocks of %d rows that stay in cache, %s", strings.Join(names[1:], ", %"), size, onThreads(in.threads))
 
 	spans := g.blockSpans(size, shrunk)
 	for _, span := range spans {

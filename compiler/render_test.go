@@ -1,0 +1,169 @@
+package compiler
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden C")
+
+// samplePrograms loads the workloads and the lessons' valid programs, by name.
+func samplePrograms(t *testing.T) map[string]*Program {
+	t.Helper()
+	workloads, _ := filepath.Glob("../bench/workloads/*.uir")
+	lessons, _ := filepath.Glob("../testdata/lessons/*/*.uir")
+	programs := map[string]*Program{}
+	for _, path := range append(workloads, lessons...) {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if !strings.Contains(string(text), "# expect: invalid") {
+			programs[strings.TrimSuffix(filepath.Base(path), ".uir")] = mustParse(t, string(text))
+		}
+	}
+	if len(workloads) == 0 || len(lessons) == 0 {
+		t.Fatal("the sample programs are missing")
+	}
+	return programs
+}
+
+func mustRender(t *testing.T, p *Program, plan Plan, target *Target) *Code {
+	t.Helper()
+	code, err := p.render(plan, target)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return code
+}
+
+// The baseline's files are frozen: a change to them takes a new BaselineVersion, and so a new folder. The others show
+// a change of code generation in the diff.
+func TestGoldenC(t *testing.T) {
+	programs := samplePrograms(t)
+	golden := func(folder, name string, plan Plan, target *Target) {
+		path, got := filepath.Join("../testdata/golden", folder, name+".c"), mustRender(t, programs[name], plan, target).Source
+		want, err := os.ReadFile(path)
+		if *update && (plan != Fused || err != nil) {
+			if want, err = []byte(got), os.MkdirAll(filepath.Dir(path), 0o755); err == nil {
+				err = os.WriteFile(path, want, 0o644)
+			}
+		}
+		if diff := cmp.Diff(string(want), got); err != nil || diff != "" {
+			t.Errorf("%s: %v (-want +got)\n%s", path, err, diff)
+		}
+	}
+	workloads, _ := filepath.Glob("../bench/workloads/*.uir")
+	for _, path := range workloads {
+		golden(fmt.Sprint("baseline-", BaselineVersion), strings.TrimSuffix(filepath.Base(path), ".uir"), Fused, nil)
+	}
+	for _, name := range []string{"matmul_256", "softmax_1024", "transpose_2048"} {
+		golden("auto", name, Auto, nil)
+		golden("tuned", name, Auto, &Target{VectorBytes: 32, Threads: 2})
+	}
+}
+
+func TestPlainCDoesNotGrowWithTheData(t *testing.T) {
+	for _, n := range []int{1, 7, 4096, 1 << 26} {
+		p := mustParse(t, fmt.Sprintf(`
+			%%xs = buffer %[1]d dtype=f32 slot=0
+			%%ys = buffer %[1]d dtype=f32 slot=1
+			%%x = load %%xs
+			%%total = reduce %%x op=add
+			%%totals = expand %%total shape=[%[1]d]
+			%%y = fdiv %%x %%totals
+			%%store = store %%ys %%y
+			%%done = after %%ys %%store`, n))
+		for _, plan := range Plans() {
+			if source := mustRender(t, p, plan, nil).Source; len(source) >= 1000 || strings.Contains(source, "uir_") {
+				t.Errorf("%d elements, %v: want under 1000 bytes and no helper:\n%s", n, plan, source)
+			}
+		}
+	}
+}
+
+func TestContiguousReshapesLeaveNoDivision(t *testing.T) {
+	division := regexp.MustCompile(`[/%] \d`)
+	for _, chain := range [][]string{
+		{"reshape shape=[6 20]", "reshape shape=[2 3 4 5]", "reshape shape=[24 5]"},
+		{"reshape shape=[8 15]", "reshape shape=[10 12]"},
+		{"reshape shape=[6 20]", "permute order=[1 0]", "reshape shape=[4 5 6]"},
+		{"reshape shape=[2 3 20]", "permute order=[2 0 1]", "reshape shape=[20 6]", "permute order=[1 0]"},
+	} {
+		text := "%xs = buffer 120 dtype=f32 slot=0\n%ys = buffer 120 dtype=f32 slot=1\n%v0 = load %xs\n"
+		for i, step := range append(chain, "neg ", "reshape shape=[120]") {
+			op, attribute, _ := strings.Cut(step, " ")
+			text += fmt.Sprintf("%%v%d = %s %%v%d %s\n", i+1, op, i, attribute)
+		}
+		p := mustParse(t, text+fmt.Sprintf("%%store = store %%ys %%v%d\n%%done = after %%ys %%store", len(chain)+2))
+		for _, plan := range Plans() {
+			if source := mustRender(t, p, plan, nil).Source; division.MatchString(source) {
+				t.Errorf("%v, %v:\n%s", chain, plan, source)
+			}
+		}
+	}
+}
+
+func TestWhatEachPlanKeeps(t *testing.T) {
+	programs := samplePrograms(t)
+	for _, c := range []struct {
+		name        string
+		plan        Plan
+		temporaries string
+	}{
+		{"chain_4m", Fused, ""},
+		{"chain_4m", Auto, ""},
+		{"matmul_1024", Materialized, ""},
+		{"softmax_1024", Fused, "top total"},
+		{"softmax_1024", Auto, "top e scale"},
+		{"challenge2_traffic", Fused, ""},
+		{"challenge2_traffic_staged", Fused, "kept"},
+		{"challenge2_traffic", Materialized, "shifted shifted squares"},
+	} {
+		l, err := programs[c.name].newLowering(c.plan, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		l.run(nil)
+		var names []string
+		for _, a := range l.loops.Memory.Temporaries {
+			names = append(names, a.Name)
+		}
+		if got := strings.Join(names, " "); got != c.temporaries {
+			t.Errorf("%s, %v: keeps %q, want %q", c.name, c.plan, got, c.temporaries)
+		}
+	}
+}
+
+func TestTemporariesShareSpaceByLiveness(t *testing.T) {
+	const n, stages = 1 << 16, 12
+	text := fmt.Sprintf("%%xs = buffer %[1]d dtype=f32 slot=0\n%%ys = buffer %[1]d dtype=f32 slot=1\n%%v0 = load %%xs\n", n)
+	for i := range stages {
+		text += fmt.Sprintf("%%w%[1]d = mul %%v%[1]d %%v%[1]d\n%%v%[2]d = stage %%w%[1]d\n", i, i+1)
+	}
+	p := mustParse(t, text+fmt.Sprintf("%%store = store %%ys %%v%d\n%%done = after %%ys %%store", stages))
+	if bytes := mustRender(t, p, Auto, &Target{}).ArenaBytes; bytes < 2*4*n || bytes >= 3*4*n {
+		t.Errorf("%d stages take %d bytes, want room for two of %d", stages, bytes, 4*n)
+	}
+}
+
+func TestEveryPassCanBeDumped(t *testing.T) {
+	p := samplePrograms(t)["softmax_1024"]
+	for _, pass := range Passes() {
+		for _, target := range []*Target{nil, {Threads: 2}} {
+			if text, err := p.Dump(pass, Auto, target); err != nil || !strings.Contains(text, "top") {
+				t.Errorf("%s, %v: %v\n%s", pass, target, err, text)
+			}
+		}
+	}
+	if _, err := p.Dump("tile", Auto, nil); err == nil || !strings.Contains(err.Error(), "rangeify") {
+		t.Errorf("an unknown pass gives %v, want the list of passes", err)
+	}
+}

@@ -1,0 +1,62 @@
+#include <math.h>
+#include <stdint.h>
+#include <string.h>
+
+static inline float uir_max_f32(float a, float b) { return a > b ? a : b > a ? b : a == b && a != 0.0f ? a : a + b; }
+static inline float uir_floor(float x) {
+  if (!(x > -8388608.0f && x < 8388608.0f)) return x;
+  float t = (float)(int32_t)x;
+  return x < t ? t - 1.0f : t;
+}
+static inline float uir_bitcast_f32(int32_t i) { float x; memcpy(&x, &i, 4); return x; }
+static inline float uir_exp2(float x) {
+  if (x != x) return x;
+  x = x < -150.0f ? -150.0f : x > 128.0f ? 128.0f : x;
+  float n = uir_floor(x + 0.5f), f = x - n;
+  float p = ((1.5252734e-05f * f + 0.0001540353f) * f + 0.0013333558f) * f + 0.009618129f;
+  p = (((p * f + 0.05550411f) * f + 0.2402265f) * f + 0.6931472f) * f + 1.0f;
+  int32_t h = (int32_t)n / 2, k = (int32_t)n - h;
+  return p * uir_bitcast_f32((h + 127) << 23) * uir_bitcast_f32((k + 127) << 23);
+}
+
+void kernel(float *restrict q_buf_1, float *restrict k_buf_2, float *restrict v_buf_3, float *restrict y_buf_4) {
+  static float scores_5[262144];
+  for (int i_6 = 0; i_6 < 512; i_6++) {
+    for (int i_7 = 0; i_7 < 512; i_7++) {
+      float v_8 = -0.0f;
+      for (int k_9 = 0; k_9 < 64; k_9++) {
+        v_8 = v_8 + (q_buf_1[64*i_6 + k_9] * k_buf_2[64*i_7 + k_9]);
+      }
+      scores_5[512*i_6 + i_7] = v_8;
+    }
+  }
+  static float top_10[512];
+  for (int i_11 = 0; i_11 < 512; i_11++) {
+    float v_12 = -INFINITY;
+    for (int k_13 = 0; k_13 < 512; k_13++) {
+      v_12 = uir_max_f32(v_12, scores_5[512*i_11 + k_13] * 0.125f);
+    }
+    top_10[i_11] = v_12;
+  }
+  static float total_14[512];
+  for (int i_15 = 0; i_15 < 512; i_15++) {
+    float v_16 = -0.0f;
+    float shifted_17 = top_10[i_15] * -1.0f;
+    for (int k_18 = 0; k_18 < 512; k_18++) {
+      v_16 = v_16 + uir_exp2(((scores_5[512*i_15 + k_18] * 0.125f) + shifted_17) * 1.442695f);
+    }
+    total_14[i_15] = v_16;
+  }
+  for (int i_19 = 0; i_19 < 512; i_19++) {
+    float shifted_20 = top_10[i_19] * -1.0f;
+    float scale_21 = 1.0f / total_14[i_19];
+    for (int i_22 = 0; i_22 < 64; i_22++) {
+      float mixed_23 = -0.0f;
+      for (int k_24 = 0; k_24 < 512; k_24++) {
+        float soft_25 = uir_exp2(((scores_5[512*i_19 + k_24] * 0.125f) + shifted_20) * 1.442695f) * scale_21;
+        mixed_23 = mixed_23 + (soft_25 * v_buf_3[64*k_24 + i_22]);
+      }
+      y_buf_4[64*i_19 + i_22] = mixed_23;
+    }
+  }
+}

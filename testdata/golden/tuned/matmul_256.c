@@ -1,0 +1,101 @@
+typedef __INT32_TYPE__ int32_t;
+typedef __UINT32_TYPE__ uint32_t;
+typedef __INT64_TYPE__ int64_t;
+typedef __UINT8_TYPE__ uint8_t;
+#if __STDC_VERSION__ < 202311L
+#define bool _Bool
+#define true 1
+#define false 0
+#endif
+#define INT32_MIN (-2147483647 - 1)
+#define INFINITY __builtin_inff()
+#define NAN __builtin_nanf("")
+#define memcpy __builtin_memcpy
+#define UIR_INLINE static inline __attribute__((always_inline))
+#ifdef __clang__
+#define UIR_INTERLEAVED
+#else
+#define UIR_INTERLEAVED __attribute__((optimize("schedule-insns", "sched-pressure", "fp-contract=off")))
+#endif
+typedef void (*uir_task)(int32_t task, int32_t worker, void *ctx);
+typedef void (*uir_pool)(int32_t threads, int32_t tasks, uir_task body, void *ctx);
+typedef struct { char *arena; uir_pool pool; int32_t *fault; } uir_host;
+
+typedef float f32x8 __attribute__((vector_size(4 * 8), aligned(4)));
+UIR_INLINE f32x8 uir_splat_f32_x8(float x) { return x - (f32x8){0}; }
+
+struct uir_loop0_args { float *restrict b_buf_1; float *restrict a_buf_2; float *restrict c_buf_3; uir_host host; };
+static void uir_loop0(int32_t task, int32_t worker, void *ctx) {
+  float *restrict b_buf_1 = ((struct uir_loop0_args *)ctx)->b_buf_1;
+  float *restrict a_buf_2 = ((struct uir_loop0_args *)ctx)->a_buf_2;
+  float *restrict c_buf_3 = ((struct uir_loop0_args *)ctx)->c_buf_3;
+  uir_host host = ((struct uir_loop0_args *)ctx)->host;
+  char *own = host.arena + 0 + (int64_t)worker * 16448;
+  int64_t task_4 = task;
+  int64_t i_5 = task_4;
+  float *panel_6 = (float *)(own + 0);
+  for (int64_t k_7 = 0; k_7 < 256; k_7++) {
+    for (int64_t i_8 = 0; i_8 < 2; i_8++) {
+      *(f32x8 *)&panel_6[16*k_7 + 8*i_8] = *(const f32x8 *)&b_buf_1[256*k_7 + 16*i_5 + 8*i_8];
+    }
+  }
+  for (int64_t i_9 = 0; i_9 < 43; i_9++) {
+    int64_t at_10 = 6*i_9 > 250 ? 250 : 6*i_9;
+    f32x8 product_11 = uir_splat_f32_x8(-0.0f);
+    f32x8 product_12 = uir_splat_f32_x8(-0.0f);
+    f32x8 product_13 = uir_splat_f32_x8(-0.0f);
+    f32x8 product_14 = uir_splat_f32_x8(-0.0f);
+    f32x8 product_15 = uir_splat_f32_x8(-0.0f);
+    f32x8 product_16 = uir_splat_f32_x8(-0.0f);
+    f32x8 product_17 = uir_splat_f32_x8(-0.0f);
+    f32x8 product_18 = uir_splat_f32_x8(-0.0f);
+    f32x8 product_19 = uir_splat_f32_x8(-0.0f);
+    f32x8 product_20 = uir_splat_f32_x8(-0.0f);
+    f32x8 product_21 = uir_splat_f32_x8(-0.0f);
+    f32x8 product_22 = uir_splat_f32_x8(-0.0f);
+    for (int64_t k_23 = 0; k_23 < 256; k_23++) {
+      f32x8 v_24 = uir_splat_f32_x8(a_buf_2[256*at_10 + k_23]);
+      f32x8 panel_25 = *(const f32x8 *)&panel_6[16*k_23];
+      product_11 = product_11 + (v_24 * panel_25);
+      f32x8 panel_26 = *(const f32x8 *)&panel_6[16*k_23 + 8];
+      product_12 = product_12 + (v_24 * panel_26);
+      f32x8 v_27 = uir_splat_f32_x8(a_buf_2[256*at_10 + k_23 + 256]);
+      product_13 = product_13 + (v_27 * panel_25);
+      product_14 = product_14 + (v_27 * panel_26);
+      f32x8 v_28 = uir_splat_f32_x8(a_buf_2[256*at_10 + k_23 + 512]);
+      product_15 = product_15 + (v_28 * panel_25);
+      product_16 = product_16 + (v_28 * panel_26);
+      f32x8 v_29 = uir_splat_f32_x8(a_buf_2[256*at_10 + k_23 + 768]);
+      product_17 = product_17 + (v_29 * panel_25);
+      product_18 = product_18 + (v_29 * panel_26);
+      f32x8 v_30 = uir_splat_f32_x8(a_buf_2[256*at_10 + k_23 + 1024]);
+      product_19 = product_19 + (v_30 * panel_25);
+      product_20 = product_20 + (v_30 * panel_26);
+      f32x8 v_31 = uir_splat_f32_x8(a_buf_2[256*at_10 + k_23 + 1280]);
+      product_21 = product_21 + (v_31 * panel_25);
+      product_22 = product_22 + (v_31 * panel_26);
+    }
+    *(f32x8 *)&c_buf_3[256*at_10 + 16*i_5] = product_11;
+    *(f32x8 *)&c_buf_3[256*at_10 + 16*i_5 + 8] = product_12;
+    *(f32x8 *)&c_buf_3[256*at_10 + 16*i_5 + 256] = product_13;
+    *(f32x8 *)&c_buf_3[256*at_10 + 16*i_5 + 264] = product_14;
+    *(f32x8 *)&c_buf_3[256*at_10 + 16*i_5 + 512] = product_15;
+    *(f32x8 *)&c_buf_3[256*at_10 + 16*i_5 + 520] = product_16;
+    *(f32x8 *)&c_buf_3[256*at_10 + 16*i_5 + 768] = product_17;
+    *(f32x8 *)&c_buf_3[256*at_10 + 16*i_5 + 776] = product_18;
+    *(f32x8 *)&c_buf_3[256*at_10 + 16*i_5 + 1024] = product_19;
+    *(f32x8 *)&c_buf_3[256*at_10 + 16*i_5 + 1032] = product_20;
+    *(f32x8 *)&c_buf_3[256*at_10 + 16*i_5 + 1280] = product_21;
+    *(f32x8 *)&c_buf_3[256*at_10 + 16*i_5 + 1288] = product_22;
+  }
+}
+
+static void kernel(float *restrict a_buf_1, float *restrict b_buf_2, float *restrict c_buf_3, uir_host host) {
+  host.pool(2, 16, uir_loop0, &(struct uir_loop0_args){b_buf_2, a_buf_1, c_buf_3, host});
+}
+
+int32_t uir_entry(void **buffers, char *arena, uir_pool pool) {
+  int32_t fault = 0;
+  kernel(buffers[0], buffers[1], buffers[2], (uir_host){arena, pool, &fault});
+  return fault;
+}

@@ -1,0 +1,220 @@
+typedef __INT32_TYPE__ int32_t;
+typedef __UINT32_TYPE__ uint32_t;
+typedef __INT64_TYPE__ int64_t;
+typedef __UINT8_TYPE__ uint8_t;
+#if __STDC_VERSION__ < 202311L
+#define bool _Bool
+#define true 1
+#define false 0
+#endif
+#define INT32_MIN (-2147483647 - 1)
+#define INFINITY __builtin_inff()
+#define NAN __builtin_nanf("")
+#define memcpy __builtin_memcpy
+#define UIR_INLINE static inline __attribute__((always_inline))
+#ifdef __clang__
+#define UIR_INTERLEAVED
+#else
+#define UIR_INTERLEAVED __attribute__((optimize("schedule-insns", "sched-pressure", "fp-contract=off")))
+#endif
+typedef void (*uir_task)(int32_t task, int32_t worker, void *ctx);
+typedef void (*uir_pool)(int32_t threads, int32_t tasks, uir_task body, void *ctx);
+typedef struct { char *arena; uir_pool pool; int32_t *fault; } uir_host;
+
+typedef float f32x8 __attribute__((vector_size(4 * 8), aligned(4)));
+UIR_INLINE f32x8 uir_splat_f32_x8(float x) { return x - (f32x8){0}; }
+typedef int32_t i32x8 __attribute__((vector_size(4 * 8), aligned(4)));
+UIR_INLINE i32x8 uir_where_i32_x8(i32x8 mask, i32x8 a, i32x8 b) { return (mask & a) | (~mask & b); }
+UIR_INLINE f32x8 uir_where_f32_x8(i32x8 mask, f32x8 a, f32x8 b) { return (f32x8)uir_where_i32_x8(mask, (i32x8)a, (i32x8)b); }
+UIR_INLINE f32x8 uir_lesser_x8(f32x8 a, f32x8 b) {
+#if 8 == 4 && defined __SSE__
+  return __builtin_ia32_minps(a, b);
+#elif 8 == 8 && defined __AVX__
+  return __builtin_ia32_minps256(a, b);
+#elif 8 == 16 && defined __AVX512F__ && !defined __clang__
+  return __builtin_ia32_minps512_mask(a, b, a, -1, 4);
+#else
+  return uir_where_f32_x8(a < b, a, b);
+#endif
+}
+UIR_INLINE f32x8 uir_greater_x8(f32x8 a, f32x8 b) {
+#if 8 == 4 && defined __SSE__
+  return __builtin_ia32_maxps(a, b);
+#elif 8 == 8 && defined __AVX__
+  return __builtin_ia32_maxps256(a, b);
+#elif 8 == 16 && defined __AVX512F__ && !defined __clang__
+  return __builtin_ia32_maxps512_mask(a, b, a, -1, 4);
+#else
+  return uir_where_f32_x8(a > b, a, b);
+#endif
+}
+UIR_INLINE f32x8 uir_floor_x8(f32x8 x) {
+#if 8 == 4 && defined __SSE4_1__
+  return __builtin_ia32_roundps(x, 9);
+#elif 8 == 8 && defined __AVX__
+  return __builtin_ia32_roundps256(x, 9);
+#elif 8 == 16 && defined __AVX512F__
+  return __builtin_ia32_rndscaleps_mask(x, 9, x, -1, 4);
+#else
+  f32x8 t = __builtin_convertvector(__builtin_convertvector(x, i32x8), f32x8);
+  return t + __builtin_convertvector(x < t, f32x8);
+#endif
+}
+typedef uint32_t u32x8 __attribute__((vector_size(4 * 8), aligned(4)));
+UIR_INLINE f32x8 uir_exp2_x8(f32x8 x) {
+#if !(8 == 16 && defined __AVX512F__)
+  x = uir_lesser_x8(uir_splat_f32_x8(128.0f), uir_greater_x8(uir_splat_f32_x8(-150.0f), x));
+#endif
+  f32x8 n = uir_floor_x8(x + 0.5f), f = x - n;
+  f32x8 p = ((1.5252734e-05f * f + 0.0001540353f) * f + 0.0013333558f) * f + 0.009618129f;
+  p = (((p * f + 0.05550411f) * f + 0.2402265f) * f + 0.6931472f) * f + 1.0f;
+#if 8 == 16 && defined __AVX512F__
+  return __builtin_ia32_scalefps512_mask(p, n, p, -1, 4);
+#else
+  u32x8 both = (u32x8)(n + 12583166.0f), half = both >> 1;
+  return p * (f32x8)(half << 23) * (f32x8)((both - half) << 23);
+#endif
+}
+UIR_INLINE f32x8 uir_max_f32_x8(f32x8 a, f32x8 b) {
+#if 8 == 16 && defined __AVX512DQ__
+  return __builtin_ia32_rangeps512_mask(a, b, 5, uir_splat_f32_x8(NAN), __builtin_ia32_cmpps512_mask(a, b, 7, -1, 4), 4);
+#elif 8 == 4 && defined __aarch64__
+  __asm__("fmax %0.4s, %0.4s, %1.4s" : "+w"(a) : "w"(b));
+  return a;
+#else
+  i32x8 one = (i32x8)uir_greater_x8(a, b), other = (i32x8)uir_greater_x8(b, a);
+  return (f32x8)(one | other) - (f32x8)(one ^ other);
+#endif
+}
+#if 8 == 4
+#define uir_swap_x8(x, d) __builtin_shufflevector(x, x, d % 4, (1 ^ d) % 4, (2 ^ d) % 4, (3 ^ d) % 4)
+#elif 8 == 8
+#define uir_swap_x8(x, d) __builtin_shufflevector(x, x, d % 8, (1 ^ d) % 8, (2 ^ d) % 8, (3 ^ d) % 8, (4 ^ d) % 8, (5 ^ d) % 8, (6 ^ d) % 8, (7 ^ d) % 8)
+#else
+#define uir_swap_x8(x, d) __builtin_shufflevector(x, x, d, 1 ^ d, 2 ^ d, 3 ^ d, 4 ^ d, 5 ^ d, 6 ^ d, 7 ^ d, 8 ^ d, 9 ^ d, 10 ^ d, 11 ^ d, 12 ^ d, 13 ^ d, 14 ^ d, 15 ^ d)
+#endif
+#define uir_across_x8(x, step) \
+  if (8 > 8) x = step(x, uir_swap_x8(x, 8)); \
+  if (8 > 4) x = step(x, uir_swap_x8(x, 4)); \
+  x = step(x, uir_swap_x8(x, 2)); \
+  x = step(x, uir_swap_x8(x, 1));
+UIR_INLINE float uir_across_max_f32_x8(f32x8 x) { uir_across_x8(x, uir_max_f32_x8) return x[0]; }
+typedef float f32x4 __attribute__((vector_size(4 * 4), aligned(4)));
+UIR_INLINE f32x8 uir_join2(f32x4 a, f32x4 b) {
+#if defined __AVX__ && !defined __clang__
+  return __builtin_ia32_vinsertf128_ps256(__builtin_ia32_ps256_ps(a), b, 1);
+#else
+  return __builtin_shufflevector(a, b, 0, 1, 2, 3, 4, 5, 6, 7);
+#endif
+}
+
+UIR_INTERLEAVED __attribute__((noinline)) static void uir_step0(float *restrict top_1, float *restrict y_buf_2, float *restrict x_buf_3, float *restrict e_4, int64_t block_5, uir_host host) {
+  for (int64_t i_6 = 0; i_6 < 16; i_6++) {
+    f32x8 v_7 = uir_splat_f32_x8(top_1[i_6] * -1.0f);
+    for (int64_t i_8 = 0; i_8 < 64; i_8++) {
+      __builtin_prefetch(&y_buf_2[16384*block_5 + 791*i_6 + 13*i_8 + 18081], 0, 2);
+      __builtin_prefetch(&x_buf_3[16384*block_5 + 791*i_6 + 13*i_8 + 18081], 0, 2);
+      f32x8 v_9 = uir_exp2_x8((*(const f32x8 *)&x_buf_3[16384*block_5 + 1024*i_6 + 16*i_8] + v_7) * uir_splat_f32_x8(1.442695f));
+      f32x8 v_10 = uir_exp2_x8((*(const f32x8 *)&x_buf_3[16384*block_5 + 1024*i_6 + 16*i_8 + 8] + v_7) * uir_splat_f32_x8(1.442695f));
+      *(f32x8 *)&e_4[1040*i_6 + 16*i_8] = v_9;
+      *(f32x8 *)&e_4[1040*i_6 + 16*i_8 + 8] = v_10;
+    }
+  }
+}
+
+struct uir_loop1_args { float *restrict y_buf_1; float *restrict x_buf_2; uir_host host; };
+static void uir_loop1(int32_t task, int32_t worker, void *ctx) {
+  float *restrict y_buf_1 = ((struct uir_loop1_args *)ctx)->y_buf_1;
+  float *restrict x_buf_2 = ((struct uir_loop1_args *)ctx)->x_buf_2;
+  uir_host host = ((struct uir_loop1_args *)ctx)->host;
+  char *own = host.arena + 0 + (int64_t)worker * 66624;
+  int64_t task_3 = task;
+  for (int64_t block_4 = 0; block_4 < 2; block_4++) {
+    int64_t block_5 = 2*task_3 + block_4;
+    _Alignas(64) float top_6[16];
+    for (int64_t i_7 = 0; i_7 < 16; i_7++) {
+      f32x8 v_8 = uir_splat_f32_x8(-INFINITY);
+      f32x8 v_9 = uir_splat_f32_x8(-INFINITY);
+      f32x8 v_10 = uir_splat_f32_x8(-INFINITY);
+      f32x8 v_11 = uir_splat_f32_x8(-INFINITY);
+      f32x8 v_12 = uir_splat_f32_x8(-INFINITY);
+      f32x8 v_13 = uir_splat_f32_x8(-INFINITY);
+      f32x8 v_14 = uir_splat_f32_x8(-INFINITY);
+      f32x8 v_15 = uir_splat_f32_x8(-INFINITY);
+      for (int64_t k_16 = 0; k_16 < 16; k_16++) {
+        __builtin_prefetch(&y_buf_1[16384*block_5 + 107*i_7 + 7*k_16 + 16384], 0, 2);
+        __builtin_prefetch(&x_buf_2[16384*block_5 + 107*i_7 + 7*k_16 + 16384], 0, 2);
+        v_8 = uir_max_f32_x8(v_8, *(const f32x8 *)&x_buf_2[16384*block_5 + 1024*i_7 + 64*k_16]);
+        v_9 = uir_max_f32_x8(v_9, *(const f32x8 *)&x_buf_2[16384*block_5 + 1024*i_7 + 64*k_16 + 8]);
+        v_10 = uir_max_f32_x8(v_10, *(const f32x8 *)&x_buf_2[16384*block_5 + 1024*i_7 + 64*k_16 + 16]);
+        v_11 = uir_max_f32_x8(v_11, *(const f32x8 *)&x_buf_2[16384*block_5 + 1024*i_7 + 64*k_16 + 24]);
+        v_12 = uir_max_f32_x8(v_12, *(const f32x8 *)&x_buf_2[16384*block_5 + 1024*i_7 + 64*k_16 + 32]);
+        v_13 = uir_max_f32_x8(v_13, *(const f32x8 *)&x_buf_2[16384*block_5 + 1024*i_7 + 64*k_16 + 40]);
+        v_14 = uir_max_f32_x8(v_14, *(const f32x8 *)&x_buf_2[16384*block_5 + 1024*i_7 + 64*k_16 + 48]);
+        v_15 = uir_max_f32_x8(v_15, *(const f32x8 *)&x_buf_2[16384*block_5 + 1024*i_7 + 64*k_16 + 56]);
+      }
+      f32x8 v_17 = uir_max_f32_x8(uir_max_f32_x8(uir_max_f32_x8(uir_max_f32_x8(uir_max_f32_x8(v_8, v_9), v_10), v_11), v_12), v_13);
+      top_6[i_7] = uir_across_max_f32_x8(uir_max_f32_x8(uir_max_f32_x8(v_17, v_14), v_15));
+    }
+    float *e_18 = (float *)(own + 0);
+    uir_step0(top_6, y_buf_1, x_buf_2, e_18, block_5, host);
+    f32x8 total_19 = uir_splat_f32_x8(-0.0f);
+    f32x8 total_20 = uir_splat_f32_x8(-0.0f);
+    for (int64_t k_21 = 0; k_21 < 256; k_21++) {
+      __builtin_prefetch(&y_buf_1[16384*block_5 + 5*k_21 + 30725], 0, 2);
+      __builtin_prefetch(&x_buf_2[16384*block_5 + 5*k_21 + 30725], 0, 2);
+      f32x8 v_22 = uir_join2(*(const f32x4 *)&e_18[4*k_21], *(const f32x4 *)&e_18[4*k_21 + 4160]);
+      f32x8 v_23 = uir_join2(*(const f32x4 *)&e_18[4*k_21 + 1040], *(const f32x4 *)&e_18[4*k_21 + 5200]);
+      f32x8 v_24 = __builtin_shufflevector(v_22, v_23, 0, 8, 1, 9, 4, 12, 5, 13);
+      f32x8 v_25 = uir_join2(*(const f32x4 *)&e_18[4*k_21 + 2080], *(const f32x4 *)&e_18[4*k_21 + 6240]);
+      f32x8 v_26 = uir_join2(*(const f32x4 *)&e_18[4*k_21 + 3120], *(const f32x4 *)&e_18[4*k_21 + 7280]);
+      f32x8 v_27 = __builtin_shufflevector(v_25, v_26, 0, 8, 1, 9, 4, 12, 5, 13);
+      total_19 = total_19 + __builtin_shufflevector(v_24, v_27, 0, 1, 8, 9, 4, 5, 12, 13);
+      f32x8 v_28 = uir_join2(*(const f32x4 *)&e_18[4*k_21 + 8320], *(const f32x4 *)&e_18[4*k_21 + 12480]);
+      f32x8 v_29 = uir_join2(*(const f32x4 *)&e_18[4*k_21 + 9360], *(const f32x4 *)&e_18[4*k_21 + 13520]);
+      f32x8 v_30 = __builtin_shufflevector(v_28, v_29, 0, 8, 1, 9, 4, 12, 5, 13);
+      f32x8 v_31 = uir_join2(*(const f32x4 *)&e_18[4*k_21 + 10400], *(const f32x4 *)&e_18[4*k_21 + 14560]);
+      f32x8 v_32 = uir_join2(*(const f32x4 *)&e_18[4*k_21 + 11440], *(const f32x4 *)&e_18[4*k_21 + 15600]);
+      f32x8 v_33 = __builtin_shufflevector(v_31, v_32, 0, 8, 1, 9, 4, 12, 5, 13);
+      total_20 = total_20 + __builtin_shufflevector(v_30, v_33, 0, 1, 8, 9, 4, 5, 12, 13);
+      total_19 = total_19 + __builtin_shufflevector(v_24, v_27, 2, 3, 10, 11, 6, 7, 14, 15);
+      total_20 = total_20 + __builtin_shufflevector(v_30, v_33, 2, 3, 10, 11, 6, 7, 14, 15);
+      f32x8 v_34 = __builtin_shufflevector(v_22, v_23, 2, 10, 3, 11, 6, 14, 7, 15);
+      f32x8 v_35 = __builtin_shufflevector(v_25, v_26, 2, 10, 3, 11, 6, 14, 7, 15);
+      total_19 = total_19 + __builtin_shufflevector(v_34, v_35, 0, 1, 8, 9, 4, 5, 12, 13);
+      f32x8 v_36 = __builtin_shufflevector(v_28, v_29, 2, 10, 3, 11, 6, 14, 7, 15);
+      f32x8 v_37 = __builtin_shufflevector(v_31, v_32, 2, 10, 3, 11, 6, 14, 7, 15);
+      total_20 = total_20 + __builtin_shufflevector(v_36, v_37, 0, 1, 8, 9, 4, 5, 12, 13);
+      total_19 = total_19 + __builtin_shufflevector(v_34, v_35, 2, 3, 10, 11, 6, 7, 14, 15);
+      total_20 = total_20 + __builtin_shufflevector(v_36, v_37, 2, 3, 10, 11, 6, 7, 14, 15);
+    }
+    _Alignas(64) float scale_38[16];
+    *(f32x8 *)&scale_38[0] = 1.0f / total_19;
+    *(f32x8 *)&scale_38[8] = 1.0f / total_20;
+    for (int64_t i_39 = 0; i_39 < 16; i_39++) {
+      f32x8 v_40 = uir_splat_f32_x8(scale_38[i_39]);
+      __builtin_prefetch(&x_buf_2[16384*block_5 + 52*i_39 + 31948], 0, 2);
+      __builtin_prefetch(&x_buf_2[16384*block_5 + 52*i_39 + 31964], 0, 2);
+      __builtin_prefetch(&x_buf_2[16384*block_5 + 52*i_39 + 31980], 0, 2);
+      __builtin_prefetch(&x_buf_2[16384*block_5 + 52*i_39 + 31996], 0, 2);
+      __builtin_prefetch(&y_buf_1[16384*block_5 + 52*i_39 + 31948], 0, 2);
+      __builtin_prefetch(&y_buf_1[16384*block_5 + 52*i_39 + 31964], 0, 2);
+      __builtin_prefetch(&y_buf_1[16384*block_5 + 52*i_39 + 31980], 0, 2);
+      __builtin_prefetch(&y_buf_1[16384*block_5 + 52*i_39 + 31996], 0, 2);
+      for (int64_t i_41 = 0; i_41 < 64; i_41++) {
+        *(f32x8 *)&y_buf_1[16384*block_5 + 1024*i_39 + 16*i_41] = *(const f32x8 *)&e_18[1040*i_39 + 16*i_41] * v_40;
+        *(f32x8 *)&y_buf_1[16384*block_5 + 1024*i_39 + 16*i_41 + 8] = *(const f32x8 *)&e_18[1040*i_39 + 16*i_41 + 8] * v_40;
+      }
+    }
+  }
+}
+
+static void kernel(float *restrict x_buf_1, float *restrict y_buf_2, uir_host host) {
+  host.pool(2, 32, uir_loop1, &(struct uir_loop1_args){y_buf_2, x_buf_1, host});
+}
+
+int32_t uir_entry(void **buffers, char *arena, uir_pool pool) {
+  int32_t fault = 0;
+  kernel(buffers[0], buffers[1], (uir_host){arena, pool, &fault});
+  return fault;
+}

@@ -1,0 +1,99 @@
+typedef __INT32_TYPE__ int32_t;
+typedef __UINT32_TYPE__ uint32_t;
+typedef __INT64_TYPE__ int64_t;
+typedef __UINT8_TYPE__ uint8_t;
+#if __STDC_VERSION__ < 202311L
+#define bool _Bool
+#define true 1
+#define false 0
+#endif
+#define INT32_MIN (-2147483647 - 1)
+#define INFINITY __builtin_inff()
+#define NAN __builtin_nanf("")
+#define memcpy __builtin_memcpy
+#define UIR_INLINE static inline __attribute__((always_inline))
+#ifdef __clang__
+#define UIR_INTERLEAVED
+#else
+#define UIR_INTERLEAVED __attribute__((optimize("schedule-insns", "sched-pressure", "fp-contract=off")))
+#endif
+typedef void (*uir_task)(int32_t task, int32_t worker, void *ctx);
+typedef void (*uir_pool)(int32_t threads, int32_t tasks, uir_task body, void *ctx);
+typedef struct { char *arena; uir_pool pool; int32_t *fault; } uir_host;
+
+typedef float f32x8 __attribute__((vector_size(4 * 8), aligned(4)));
+typedef float f32x4 __attribute__((vector_size(4 * 4), aligned(4)));
+UIR_INLINE f32x8 uir_join2(f32x4 a, f32x4 b) {
+#if defined __AVX__ && !defined __clang__
+  return __builtin_ia32_vinsertf128_ps256(__builtin_ia32_ps256_ps(a), b, 1);
+#else
+  return __builtin_shufflevector(a, b, 0, 1, 2, 3, 4, 5, 6, 7);
+#endif
+}
+UIR_INLINE void uir_stream_x8(void *p, f32x8 x) {
+#if defined __clang__ && defined __SSE__
+  typedef float whole __attribute__((vector_size(4 * 8)));
+  __builtin_nontemporal_store((whole)x, (whole *)p);
+#elif 8 == 16 && defined __AVX512F__
+  __builtin_ia32_movntps512(p, x);
+#elif 8 == 8 && defined __AVX__
+  __builtin_ia32_movntps256(p, x);
+#else
+  *(f32x8 *)p = x;
+#endif
+}
+UIR_INLINE void uir_fence(void) {
+#ifdef __SSE__
+  __builtin_ia32_sfence();
+#endif
+}
+
+struct uir_loop0_args { float *restrict x_buf_1; float *restrict y_buf_2; uir_host host; };
+static void uir_loop0(int32_t task, int32_t worker, void *ctx) {
+  float *restrict x_buf_1 = ((struct uir_loop0_args *)ctx)->x_buf_1;
+  float *restrict y_buf_2 = ((struct uir_loop0_args *)ctx)->y_buf_2;
+  uir_host host = ((struct uir_loop0_args *)ctx)->host;
+  int64_t task_3 = task;
+  for (int64_t i_4 = 0; i_4 < 4; i_4++) {
+    int64_t i_5 = 4*task_3 + i_4;
+    for (int64_t i_6 = 0; i_6 < 512; i_6++) {
+      f32x8 v_7 = uir_join2(*(const f32x4 *)&x_buf_1[32768*i_5 + 4*i_6], *(const f32x4 *)&x_buf_1[32768*i_5 + 4*i_6 + 8192]);
+      f32x8 v_8 = uir_join2(*(const f32x4 *)&x_buf_1[32768*i_5 + 4*i_6 + 2048], *(const f32x4 *)&x_buf_1[32768*i_5 + 4*i_6 + 10240]);
+      f32x8 v_9 = __builtin_shufflevector(v_7, v_8, 0, 8, 1, 9, 4, 12, 5, 13);
+      f32x8 v_10 = uir_join2(*(const f32x4 *)&x_buf_1[32768*i_5 + 4*i_6 + 4096], *(const f32x4 *)&x_buf_1[32768*i_5 + 4*i_6 + 12288]);
+      f32x8 v_11 = uir_join2(*(const f32x4 *)&x_buf_1[32768*i_5 + 4*i_6 + 6144], *(const f32x4 *)&x_buf_1[32768*i_5 + 4*i_6 + 14336]);
+      f32x8 v_12 = __builtin_shufflevector(v_10, v_11, 0, 8, 1, 9, 4, 12, 5, 13);
+      uir_stream_x8(&y_buf_2[8192*i_6 + 16*i_5], (f32x8)(__builtin_shufflevector(v_9, v_12, 0, 1, 8, 9, 4, 5, 12, 13)));
+      f32x8 v_13 = uir_join2(*(const f32x4 *)&x_buf_1[32768*i_5 + 4*i_6 + 16384], *(const f32x4 *)&x_buf_1[32768*i_5 + 4*i_6 + 24576]);
+      f32x8 v_14 = uir_join2(*(const f32x4 *)&x_buf_1[32768*i_5 + 4*i_6 + 18432], *(const f32x4 *)&x_buf_1[32768*i_5 + 4*i_6 + 26624]);
+      f32x8 v_15 = __builtin_shufflevector(v_13, v_14, 0, 8, 1, 9, 4, 12, 5, 13);
+      f32x8 v_16 = uir_join2(*(const f32x4 *)&x_buf_1[32768*i_5 + 4*i_6 + 20480], *(const f32x4 *)&x_buf_1[32768*i_5 + 4*i_6 + 28672]);
+      f32x8 v_17 = uir_join2(*(const f32x4 *)&x_buf_1[32768*i_5 + 4*i_6 + 22528], *(const f32x4 *)&x_buf_1[32768*i_5 + 4*i_6 + 30720]);
+      f32x8 v_18 = __builtin_shufflevector(v_16, v_17, 0, 8, 1, 9, 4, 12, 5, 13);
+      uir_stream_x8(&y_buf_2[8192*i_6 + 16*i_5 + 8], (f32x8)(__builtin_shufflevector(v_15, v_18, 0, 1, 8, 9, 4, 5, 12, 13)));
+      uir_stream_x8(&y_buf_2[8192*i_6 + 16*i_5 + 2048], (f32x8)(__builtin_shufflevector(v_9, v_12, 2, 3, 10, 11, 6, 7, 14, 15)));
+      uir_stream_x8(&y_buf_2[8192*i_6 + 16*i_5 + 2056], (f32x8)(__builtin_shufflevector(v_15, v_18, 2, 3, 10, 11, 6, 7, 14, 15)));
+      f32x8 v_19 = __builtin_shufflevector(v_7, v_8, 2, 10, 3, 11, 6, 14, 7, 15);
+      f32x8 v_20 = __builtin_shufflevector(v_10, v_11, 2, 10, 3, 11, 6, 14, 7, 15);
+      uir_stream_x8(&y_buf_2[8192*i_6 + 16*i_5 + 4096], (f32x8)(__builtin_shufflevector(v_19, v_20, 0, 1, 8, 9, 4, 5, 12, 13)));
+      f32x8 v_21 = __builtin_shufflevector(v_13, v_14, 2, 10, 3, 11, 6, 14, 7, 15);
+      f32x8 v_22 = __builtin_shufflevector(v_16, v_17, 2, 10, 3, 11, 6, 14, 7, 15);
+      uir_stream_x8(&y_buf_2[8192*i_6 + 16*i_5 + 4104], (f32x8)(__builtin_shufflevector(v_21, v_22, 0, 1, 8, 9, 4, 5, 12, 13)));
+      uir_stream_x8(&y_buf_2[8192*i_6 + 16*i_5 + 6144], (f32x8)(__builtin_shufflevector(v_19, v_20, 2, 3, 10, 11, 6, 7, 14, 15)));
+      uir_stream_x8(&y_buf_2[8192*i_6 + 16*i_5 + 6152], (f32x8)(__builtin_shufflevector(v_21, v_22, 2, 3, 10, 11, 6, 7, 14, 15)));
+    }
+  }
+  uir_fence();
+}
+
+static void kernel(float *restrict x_buf_1, float *restrict y_buf_2, uir_host host) {
+  uir_fence();
+  host.pool(2, 32, uir_loop0, &(struct uir_loop0_args){x_buf_1, y_buf_2, host});
+  uir_fence();
+}
+
+int32_t uir_entry(void **buffers, char *arena, uir_pool pool) {
+  int32_t fault = 0;
+  kernel(buffers[0], buffers[1], (uir_host){arena, pool, &fault});
+  return fault;
+}
