@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kballard/go-shellquote"
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
@@ -200,6 +201,10 @@ func (f *benchFlags) measure(cmd *cobra.Command, workloads []bench.Workload) (*b
 	if len(f.kernels) > 0 && !cmd.Flags().Changed("seed") {
 		options.Seed = uint64(rand.Uint32()) // a known seed would let a kernel precompute its answers
 	}
+	flags, err := shellquote.Split(f.cflags)
+	if err != nil {
+		return nil, fmt.Errorf("--cflags: %w", err)
+	}
 	for _, path := range f.kernels {
 		name, source, err := readInput(cmd, path)
 		if err != nil {
@@ -208,7 +213,7 @@ func (f *benchFlags) measure(cmd *cobra.Command, workloads []bench.Workload) (*b
 		if len(f.kernels) == 1 {
 			name = filepath.Base(name)
 		}
-		options.Kernels = append(options.Kernels, bench.Kernel{Name: name, Source: source, Flags: strings.Fields(f.cflags)})
+		options.Kernels = append(options.Kernels, bench.Kernel{Name: name, Source: source, Flags: flags})
 	}
 	if stderr := cmd.ErrOrStderr(); isTerminal(stderr) {
 		bar := progressbar.NewOptions(len(workloads), progressbar.OptionSetWriter(stderr), progressbar.OptionShowCount(),

@@ -98,7 +98,15 @@ func (v *verifyCommand) run(paths []string) error {
 }
 
 func (v *verifyCommand) checkPlans(program *compiler.Program, replay *verify.InputSet) error {
-	report, err := verify.Plans(v.cmd.Context(), program, verify.Options{Seed: v.options.Seed, Threads: v.options.Threads, Replay: replay})
+	options := verify.Options{Seed: v.options.Seed, Threads: v.options.Threads, Replay: replay}
+	endProgress := func() {}
+	if stderr := v.cmd.ErrOrStderr(); isTerminal(stderr) {
+		const clearLine = "\r\x1b[K"
+		options.Progress = func(set string) { fmt.Fprint(stderr, clearLine, "inputs: ", set) }
+		endProgress = func() { fmt.Fprint(stderr, clearLine) }
+	}
+	report, err := verify.Plans(v.cmd.Context(), program, options)
+	endProgress()
 	if err != nil {
 		return err
 	}

@@ -164,6 +164,9 @@ func (c *cCheck) run(ctx context.Context, source []byte) error {
 	if missing := sandbox.Probe().Missing(); len(missing) > 0 && !c.InProcess {
 		c.skip("confinement: this system lacks %s", strings.Join(missing, "; and "))
 	}
+	if c.Reference.partial {
+		c.skip("some edge values: the buffers are so large that only the first input sets fit in memory")
+	}
 	c.report.Skipped = c.Reference.skipped
 	return c.checkBehaviour(ctx)
 }

@@ -222,6 +222,16 @@ func TestNoSetToRun(t *testing.T) {
 	s.expect(t, "unverified", "0 input sets run")
 }
 
+func TestHugeBuffersGetFewerSets(t *testing.T) {
+	t.Parallel()
+	s := loadSpecimen(t, "correct/plain.c")
+	var err error
+	if s.options.Reference, err = newReference(t.Context(), s.program, ReferenceOptions{}, 1); err != nil {
+		t.Fatal(err)
+	}
+	s.expect(t, "verified", "not checked: some edge values", "3 input sets run")
+}
+
 func TestManyBuffers(t *testing.T) {
 	t.Parallel()
 	const last = 299

@@ -125,8 +125,7 @@ func (c *cCheck) tryOtherOrder(ctx context.Context, t *trial) (*Finding, error) 
 			return nil, err
 		}
 	}
-	return c.blame(t, ThreadOrder, "uir_parallel_for may run its iterations in any order, or at once: "+
-		"none may read or write what another writes, and each needs its own scratch"), nil
+	return c.blame(t, ThreadOrder, threadHint), nil
 }
 
 func (c *cCheck) tryFirstCall(ctx context.Context, t *trial) (*Finding, error) {

@@ -14,7 +14,7 @@ const alignmentFix = "a kernel may assume only its element type's alignment: add
 // mayBeSymptom reports whether a fault is one of memory or arithmetic, which another build may explain better.
 func mayBeSymptom(fault *worker.Fault) bool {
 	switch fault.Kind {
-	case worker.Crashed, worker.OutOfBounds, worker.WroteInput, worker.Unaligned, worker.Undefined:
+	case worker.Crashed, worker.OutOfBounds, worker.WroteInput, worker.Unaligned, worker.Undefined, worker.Raced:
 		return true
 	}
 	return false
@@ -50,6 +50,8 @@ func faultFinding(fault *worker.Fault, limit time.Duration) Finding {
 	case worker.Undefined:
 		what, hint, _ := strings.Cut(fault.Detail, "; ")
 		return found(Undefined, hint, "%s", what)
+	case worker.Raced:
+		return found(ThreadOrder, threadHint, "%s", fault.Detail)
 	case worker.StackOverflow:
 		return found(Crashed, "look for recursion, and make huge temporaries static", "stack overflow: it used more than %d MiB", worker.StackBytes>>20)
 	case worker.Forbidden:
@@ -71,6 +73,9 @@ func faultFinding(fault *worker.Fault, limit time.Duration) Finding {
 	}
 	return found(Crashed, "", "%s", fault.Detail)
 }
+
+const threadHint = "uir_parallel_for may run its iterations in any order, or at once: " +
+	"none may read or write what another writes, and each needs its own scratch"
 
 const inputHint = "inputs belong to the caller: keep temporaries in arrays of your own"
 

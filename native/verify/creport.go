@@ -27,7 +27,7 @@ const (
 	NeedsAlignment         // right only on aligned buffers
 	NeverWritten           // an output element
 	SecondCall             // right only on a first call
-	ThreadOrder            // right only if thread iterations run in one order
+	ThreadOrder            // right only if thread iterations run in one order, or one at a time
 	DeclaredOnly           // right only on the declared data
 	WrongResult            // other bits than the interpreter's, or short of the test's threshold
 )

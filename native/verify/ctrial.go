@@ -26,7 +26,10 @@ func (c *cCheck) hasThreadLoop() bool {
 
 func (c *cCheck) settings(b build) []setting {
 	settings := []setting{plainest, {worker.AtEnd, worker.Backward}, {worker.Misaligned, worker.Scattered}}
-	if c.Threads > 1 && c.hasThreadLoop() && !b.instrumented {
+	if b.instrumented {
+		// A watch sees only writes that change a value, so it goes first, while the inputs are new to the kernel.
+		settings[0].order, settings[1].order = worker.Watched, worker.Forward
+	} else if c.Threads > 1 && c.hasThreadLoop() {
 		settings = append(settings, setting{worker.AtStart, worker.Threaded})
 	}
 	return settings

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/uirjit/uirjit/compiler"
+	"github.com/uirjit/uirjit/native/internal/worker"
 )
 
 // ReferenceOptions chooses the input sets of a [Reference].
@@ -24,7 +25,14 @@ type Reference struct {
 	program *compiler.Program
 	cases   []*testCase
 	skipped []SkippedSet
+	partial bool // the later sets are left out, for want of memory
 }
+
+// A Reference holds every set at once, so a program with huge buffers gets only the first few.
+const (
+	referenceBytes = 1 << 30
+	leastSets      = 3
+)
 
 // A testCase is an input set and the outputs that it must give.
 type testCase struct {
@@ -36,10 +44,18 @@ type testCase struct {
 
 // NewReference interprets the program on its [InputSets].
 func NewReference(ctx context.Context, program *compiler.Program, options ReferenceOptions) (*Reference, error) {
+	return newReference(ctx, program, options, referenceBytes)
+}
+
+func newReference(ctx context.Context, program *compiler.Program, options ReferenceOptions, maxBytes int) (*Reference, error) {
 	var cases []*testCase
+	partial, setBytes := false, worker.FrameBytes(program.Buffers())
 	for set, err := range chosenSets(program, options.Seed, options.Replay) {
-		if err != nil {
+		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
+		}
+		if partial = len(cases) >= leastSets && len(cases)*setBytes >= maxBytes; partial {
+			break
 		}
 		c := &testCase{InputSet: set, declared: len(cases) == 0, replayed: len(cases) > 0 && options.Replay != nil}
 		if !c.declared && !c.replayed {
@@ -57,7 +73,7 @@ func NewReference(ctx context.Context, program *compiler.Program, options Refere
 	if err != nil {
 		return nil, err
 	}
-	return &Reference{program, cases, skipped}, nil
+	return &Reference{program, cases, skipped, partial}, nil
 }
 
 // poisonByte makes a float and an integer so large that adding to it shows.

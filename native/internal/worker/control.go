@@ -48,6 +48,7 @@ var harnessSource string
 const (
 	harnessSymbol = "uir_harness"
 	misaligned    = "an access through a misaligned pointer"
+	raced         = "two iterations of a thread loop write the same static or local variable"
 )
 
 func harness() string {
@@ -57,12 +58,12 @@ func harness() string {
 		value int64
 	}{
 		{"TEXT_BYTES", textBytes}, {"MAX_BUFFERS", MaxBuffers}, {"STACK_BYTES", StackBytes}, {"POOL_STACK_BYTES", poolStackBytes},
-		{"FORWARD", int64(Forward)}, {"BACKWARD", int64(Backward)}, {"SCATTERED", int64(Scattered)},
+		{"FORWARD", int64(Forward)}, {"BACKWARD", int64(Backward)}, {"WATCHED", int64(Watched)}, {"SCATTERED", int64(Scattered)},
 		{"READ", int64(Read)}, {"WRITE", int64(Write)},
 	} {
 		fmt.Fprintf(&source, "#define %s %d\n", constant.name, constant.value)
 	}
-	fmt.Fprintf(&source, "#define MISALIGNED %q\n%s", misaligned, harnessSource)
+	fmt.Fprintf(&source, "#define MISALIGNED %q\n#define RACED %q\n%s", misaligned, raced, harnessSource)
 	return source.String()
 }
 

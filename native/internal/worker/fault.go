@@ -21,6 +21,7 @@ const (
 	WroteInput                   // Buffer, at Index
 	Unaligned                    // an access that needs more alignment than its address has
 	Undefined                    // UBSan stopped it; Detail says why
+	Raced                        // thread iterations share scratch
 	StackOverflow
 	Forbidden // Detail names the system call, if that is known
 	Exited    // with Status
@@ -66,6 +67,8 @@ func (w *Worker) explain(seen *Fault) *Fault {
 		return fault
 	case text == misaligned:
 		return &Fault{Kind: Unaligned, Detail: text, Line: w.undefinedLine()}
+	case text == raced:
+		return &Fault{Kind: Raced, Detail: text}
 	case text != "" && c.kernelAddress == 0:
 		return &Fault{Kind: NotLoaded, Detail: text}
 	case text != "":

@@ -58,6 +58,7 @@ type Order int64
 const (
 	Forward Order = iota
 	Backward
+	Watched // backward, and a fault if iterations share scratch
 	Scattered
 	Threaded
 )

@@ -3,10 +3,12 @@
  * Nothing here is trusted once the kernel has run: it shares this memory. The parent keeps the clock and checks the
  * outputs, and takes a fault record only as the explanation of a failure. */
 #define _GNU_SOURCE
+#include <link.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdint.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -35,6 +37,62 @@ static char *arena, *stack_guard;
 static int confined;
 static jmp_buf abandon_call;
 
+/* Ends the call for a fault that the hardware would not have stopped. */
+static void fail(const char *what) {
+    strcpy(control->text, what);
+    if (confined) _exit(1);
+    longjmp(abandon_call, 1);
+}
+
+/* Iterations that share scratch give the right answer in any order, and seldom overlap on real threads. So a watched
+ * loop looks for a byte of the kernel's statics or stack that two iterations both change. */
+enum { WATCHED_BYTES = 4 << 20, WATCHED_LOOPS = 16 };
+
+static struct region {
+    char *start;
+    size_t bytes;
+    char before[WATCHED_BYTES], between[WATCHED_BYTES];
+} statics, locals;
+static char *locals_end;
+static int loops_watched, watching;
+
+static void watch(struct region *region, char *start, size_t bytes) {
+    region->start = start, region->bytes = bytes < WATCHED_BYTES ? bytes : WATCHED_BYTES;
+}
+
+static int watch_statics(struct dl_phdr_info *object, size_t size, void *unused) {
+    (void)size, (void)unused;
+    int holds_kernel = 0;
+    for (int i = 0; i < object->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+        char *start = (char *)object->dlpi_addr + segment->p_vaddr;
+        if (segment->p_type != PT_LOAD) continue;
+        holds_kernel |= start <= (char *)kernel && (char *)kernel < start + segment->p_memsz;
+        if (holds_kernel && segment->p_flags & PF_W) watch(&statics, start, segment->p_memsz);
+    }
+    return holds_kernel;
+}
+
+static int changed_twice(const struct region *r) {
+    if (!memcmp(r->before, r->between, r->bytes)) return 0;
+    for (size_t i = 0; i < r->bytes; i++) {
+        if (r->before[i] != r->between[i] && r->between[i] != r->start[i]) return 1;
+    }
+    return 0;
+}
+
+/* Runs the iterations from the last, and watches all the others against that one. */
+static void run_watched(int32_t n, void (*body)(int32_t, void *), void *ctx, char *caller_frame) {
+    watch(&locals, caller_frame, locals_end - caller_frame);
+    memcpy(statics.before, statics.start, statics.bytes), memcpy(locals.before, locals.start, locals.bytes);
+    watching = 1;
+    body(--n, ctx);
+    memcpy(statics.between, statics.start, statics.bytes), memcpy(locals.between, locals.start, locals.bytes);
+    while (n > 0) body(--n, ctx);
+    watching = 0;
+    if (changed_twice(&statics) || changed_twice(&locals)) fail(RACED);
+}
+
 struct loop {
     void (*body)(int32_t, void *);
     void *ctx;
@@ -51,6 +109,12 @@ void uir_parallel_for(int32_t n, void (*body)(int32_t, void *), void *ctx) {
     case FORWARD:
         for (int32_t i = 0; i < n; i++) body(i, ctx);
         break;
+    case WATCHED:
+        if (n > 1 && !watching && loops_watched++ < WATCHED_LOOPS) {
+            run_watched(n, body, ctx, __builtin_frame_address(0));
+            break;
+        }
+        /* fall through */
     case BACKWARD:
         while (n > 0) body(--n, ctx);
         break;
@@ -75,6 +139,7 @@ static void run_batch(void) {
     void (*plain)(void *, ...) = kernel;
     int32_t (*tuned)(void **, char *, pool_function) = kernel;
     const int64_t calls = control->calls, stride = control->stride, count = control->buffers;
+    loops_watched = watching = 0;
     for (int64_t call = 0; call < calls; call++) {
         for (int64_t i = 0; i < count; i++) buffers[i] = (char *)control + control->offsets[i] + call * stride;
         if (control->tuned) {
@@ -130,11 +195,9 @@ struct source_location {
 };
 
 static void record_undefined(const struct source_location *where, const char *what, void *return_address) {
-    for (char *text = control->text; (*text++ = *what++);) {}
     if (where->file && where->file[0] != '/') control->line = where->line; /* else it is in a system header */
     control->pc = (uint64_t)return_address - 1;
-    if (confined) _exit(1);
-    longjmp(abandon_call, 1);
+    fail(what);
 }
 
 #define CHECK(name, what) \
@@ -161,6 +224,7 @@ void __ubsan_handle_type_mismatch_v1(const struct source_location *where, void *
 }
 
 static void *serve(void *unused) {
+    locals_end = __builtin_frame_address(0);
     if (!confined) {
         if (!setjmp(abandon_call)) run_batch();
         return unused;
@@ -178,6 +242,8 @@ int uir_harness(struct control *shared, void *kernel_function, pool_function poo
     control = shared, kernel = kernel_function, pool = pool_run, confined = is_confined;
     control->memory_address = (uint64_t)control;
     control->kernel_address = (uint64_t)kernel;
+    watch(&statics, (char *)control, 0);
+    dl_iterate_phdr(watch_statics, 0);
     const size_t bytes = stack_guard_bytes + STACK_BYTES + control->arena_bytes;
     stack_guard = mmap(0, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (stack_guard == MAP_FAILED) return 1;
