@@ -95,11 +95,11 @@ func loadJobs(ctx context.Context, workloads []Workload, options Options) ([]job
 }
 
 // newResult starts the result of one of our kernels or, if kernel is nil, of code that we did
-// not plan. That is credited with computing each value once, as the materialized plan does.
+// not plan. Every variant is credited with the same work, so any plan can count it.
 func (j job) newResult(variant Variant, kernel *native.Kernel) (Result, error) {
 	result := Result{Program: j.name, Variant: variant, ProgramSource: j.source}
 	if kernel == nil {
-		code, err := j.program.Render(compiler.Materialized)
+		code, err := j.program.Render(compiler.Fused)
 		if err == nil {
 			result.FLOPs, result.BytesMoved = code.FLOPs, code.BytesMoved
 		}
