@@ -18,6 +18,8 @@ const (
 	minPackReuse = 3 // tiles that must share a panel before a transposing or computing copy pays
 	// minCopyReuse is the same for an operand whose vectors could be loaded where they lie.
 	minCopyReuse = 12
+	// minTwoStepCycles is the least work for which halving the loop's own instructions repays doubling its code.
+	minTwoStepCycles = 1 << 18
 )
 
 // shared lists the largest parts of a fold's terms that depend on the fold and on one axis, but not on the other.
@@ -64,6 +66,9 @@ func (t *Tuner) chooseContraction(nest loops.Nest, fold *loops.Expr, in setting)
 		}
 	}
 	if found {
+		if best.Steps == 0 && least >= minTwoStepCycles && len(fold.Terms()) == 1 && weight(fold.Terms()...) <= minLanes {
+			best.Steps = 2
+		}
 		t.blockContraction(&best, nest, fold, in)
 	}
 	return best, found
@@ -124,8 +129,9 @@ func worthPacking(column *loops.Expr, c contraction, s Schedule) bool {
 	if stride <= s.Lanes*s.Vectors {
 		return false
 	}
-	// Rows a multiple of farStride apart crowd into a few sets of the cache, and no prefetcher follows rows a page apart.
-	return c.reuse(s) >= minCopyReuse || c.reuse(s) >= minPackReuse && (stride%farStride == 0 || stride >= pageLanes/2)
+	// Rows a multiple of farStride apart crowd into a few sets of the cache, and hundreds of pages overrun the TLB.
+	manyPages := stride >= pageLanes/2 && last(c.fold.Over).Extent() >= farStride
+	return c.reuse(s) >= minCopyReuse || c.reuse(s) >= minPackReuse && (stride%farStride == 0 || manyPages)
 }
 
 func (t *Tuner) contractionCycles(c contraction, s Schedule) float64 {

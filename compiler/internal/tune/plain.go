@@ -12,6 +12,8 @@ const (
 	minReorderCycles = 1 << 14
 	// maxTotalsRow bounds the row of running totals, which is meant to stay in the first cache.
 	maxTotalsRow = 1 << 12
+	// maxStreams is how many places in memory a fold can read in turn while the hardware still prefetches each.
+	maxStreams = 32
 )
 
 // Reorder gives scalar, portable loops an order that reads memory in sequence.
@@ -46,18 +48,28 @@ func (t *Tuner) foldOutside(nest loops.Nest, fold *loops.Expr) []loops.Stmt {
 			best, fewest = v, n
 		}
 	}
-	if best == last(fold.Over) || len(fold.Terms()) > 1 {
+	if best == last(fold.Over) || len(fold.Terms()) > 1 || affine.Volume(fold.Over) <= maxStreams {
 		return []loops.Stmt{nest}
 	}
 	if best.Extent() > maxTotalsRow && !inPlace(nest) {
-		nest, _, best = t.split(nest, best, ceilDiv(best.Extent(), ceilDiv(best.Extent(), maxTotalsRow)))
+		nest, _, best = t.split(nest, best, lineLanes*ceilDiv(best.Extent(), lineLanes*ceilDiv(best.Extent(), maxTotalsRow)))
 		fold = heaviestFold(value(nest))
 	}
 	row := []*affine.Var{best}
 	totals, begin := t.stage(fold.Start(), row, foldName(nest, fold), "a row of running totals")
 	step := loops.NewNest(row, totals.Array, totals.Index, t.Combine(fold.Op, totals, fold.Terms()[0]))
 	finish := t.Replacing(fold, totals).Nest(loops.Nest{Vars: row, Stores: nest.Stores})
-	return t.Loops(without(nest.Vars, best), slices.Concat([]loops.Stmt{begin}, t.Loops(fold.Over, step), []loops.Stmt{finish})...)
+	return t.Loops(without(nest.Vars, best), slices.Concat([]loops.Stmt{begin}, t.Loops(fold.Over, t.wholeVectorsFirst(step, fold)...), []loops.Stmt{finish})...)
+}
+
+// wholeVectorsFirst cuts the row of a fold with a simple term in two, since at -O2 GCC vectorizes only loops that leave nothing over.
+func (t *Tuner) wholeVectorsFirst(step loops.Nest, fold *loops.Expr) []loops.Stmt {
+	v := step.Vars[0]
+	cut := v.Extent() - v.Extent()%minLanes
+	if cut == v.Extent() || weight(fold.Terms()...) > lineLanes {
+		return []loops.Stmt{step}
+	}
+	return []loops.Stmt{t.part(v, 0, cut).Nest(step), t.part(v, cut, v.Extent()).Nest(step)}
 }
 
 // blocked runs a transposing nest in square blocks, so that it uses up each cache line while it has it.
