@@ -46,6 +46,7 @@ var passes = []struct {
 	{"linearize", nil, func(l *lowering) { l.loops.Linearize() }},
 	{"prefetch", isTuned, func(l *lowering) { l.tuner.SpreadPrefetches() }},
 	{"limit", nil, func(l *lowering) {
+		l.loops.CutLongRuns()
 		if l.tuned {
 			l.loops.LimitUnrolling(maxUnrolledTuned)
 			return

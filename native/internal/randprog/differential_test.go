@@ -68,6 +68,39 @@ func TestNativeCodeAgreesWithTheInterpreter(t *testing.T) {
 	group.Wait()
 }
 
+// Long programs are cut up twice over: chains of fused ops by the planner, and straight-line code into routines.
+func TestLongProgramsAgreeWithTheInterpreter(t *testing.T) {
+	t.Setenv("UIRJIT_CACHE", t.TempDir())
+	// chain leads from %NAME0 to %NAME_end, with a bool that lives all the way.
+	chain := func(name string, links int) string {
+		text := []byte("@_sign = cmplt @0 @_limit\n")
+		for i := range links {
+			text = fmt.Appendf(text, "@_square%d = mul @%[1]d @%[1]d\n@%d = xor @_square%[1]d @0\n", i, i+1)
+		}
+		text = fmt.Appendf(text, "@_chosen = where @_sign @%d @0\n@_end = where @_sign @_chosen @1\n", links)
+		return strings.ReplaceAll(string(text), "@", "%"+name)
+	}
+	text := `
+		%m = buffer 16 dtype=i32 slot=0
+		%i = range 16 axis=thread
+		%cell = shrink %m %i shape=[]
+		%x0 = load %cell
+		%x_limit = const 0
+		` + chain("x", 2100) + `
+		%s = store %cell %x_end
+		%e = end %s %i
+		%m1 = after %m %e
+		%n = buffer 4 dtype=i32 slot=1
+		%v0 = load %n
+		%v_limit = expand 0 shape=[4]
+		` + chain("v", 520) + `
+		%t = store %n %v_end
+		%n1 = after %n %t`
+	if fault := findFault(t.Context(), text, variant{Threads: 2}, variant{Plan: compiler.Fused, Plain: true}); fault != nil {
+		t.Errorf("%v: %s", fault.variant, fault.message)
+	}
+}
+
 // shrinkAndSave returns a report that names the file.
 func shrinkAndSave(ctx context.Context, program Program, seed int, first *fault) string {
 	const patience = 2 * time.Minute
