@@ -1,6 +1,8 @@
 package compiler
 
 import (
+	"cmp"
+	"slices"
 	"unsafe"
 
 	"github.com/uirjit/uirjit/compiler/internal/ir"
@@ -77,4 +79,19 @@ func elements[T float32 | int32 | bool](d Data, dtype DType) []T {
 		return nil
 	}
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(d.Bytes))), d.Len())
+}
+
+// overlapping finds two buffers that share a byte.
+func overlapping(buffers []Data) (i, j int, found bool) {
+	starts, order := make([]uintptr, len(buffers)), make([]int, len(buffers))
+	for k, d := range buffers {
+		starts[k], order[k] = uintptr(unsafe.Pointer(unsafe.SliceData(d.Bytes))), k
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(starts[a], starts[b]) })
+	for k := 1; k < len(order); k++ {
+		if i, j = order[k-1], order[k]; starts[j]-starts[i] < uintptr(len(buffers[i].Bytes)) {
+			return min(i, j), max(i, j), true
+		}
+	}
+	return 0, 0, false
 }

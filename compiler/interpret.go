@@ -39,6 +39,9 @@ func (p *Program) Interpret(ctx context.Context, buffers []Data, options Interpr
 		}
 		memory[n] = buffers[i].Bytes
 	}
+	if i, j, found := overlapping(buffers); found {
+		return fmt.Errorf("slots %d and %d of %s were given the same memory", p.checked.Buffers[i].Slot, p.checked.Buffers[j].Slot, p.Name())
+	}
 	return p.public(interp.Run(ctx, p.outputs(), interp.Options{Buffers: memory, MaxSteps: options.MaxSteps, Mistake: mistakes[options.Mistake].Mistake}))
 }
 

@@ -171,6 +171,19 @@ func TestLessons(t *testing.T) {
 	}
 }
 
+func TestTheExamplesInTheManualHold(t *testing.T) {
+	page, err := os.ReadFile("../docs/language.md")
+	examples := regexp.MustCompile("(?s)```uir\n(.*?)```").FindAllSubmatch(page, -1)
+	if err != nil || len(examples) == 0 {
+		t.Fatalf("no examples: %v", err)
+	}
+	for _, example := range examples {
+		if _, err := parseAndCheck(t, "language.md", string(example[1])); err != nil {
+			t.Error(err)
+		}
+	}
+}
+
 // FuzzParse holds that any bytes give a program or an error with a place, and that a program can be used.
 func FuzzParse(f *testing.F) {
 	for _, text := range languageCases(f) {

@@ -95,7 +95,7 @@ func TestDataFiles(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if diff := cmp.Diff([][]string{{"1.0 -2.0", "false true"}, {"data/0.bin", "data/1.bin"}}, [][]string{outputsOf(t, p, InterpretOptions{}), p.DataFiles()}); diff != "" {
+	if diff := cmp.Diff([]string{"1.0 -2.0", "false true"}, outputsOf(t, p, InterpretOptions{})); diff != "" {
 		t.Error(diff)
 	}
 	_, err = Parse(t.Context(), filepath.Join(folder, "test.uir"), []byte(text+declare(2, "bool", "\x01\x02")))

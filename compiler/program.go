@@ -105,18 +105,6 @@ func (p *Program) initial(buffer *ir.Node) Data {
 	return data
 }
 
-// DataFiles lists the files in the program's folder that it names with url=, sorted and with / between their parts.
-func (p *Program) DataFiles() []string {
-	var paths []string
-	for _, contents := range p.checked.Contents {
-		if contents.File != nil && !contents.File.Remote() {
-			paths = append(paths, contents.File.URL)
-		}
-	}
-	slices.Sort(paths)
-	return slices.Compact(paths)
-}
-
 // LoopsAllowed reports whether the course lets C that is rendered from the program hold a for loop.
 func (p *Program) LoopsAllowed() bool {
 	const longestUnrolled = 32

@@ -45,6 +45,7 @@ func TestInterpretRefusesWhatCannotRun(t *testing.T) {
 		"has 4 buffers, but was given 3":         good[:3],
 		"needs i32[2], but was given 4 bytes":    append(slices.Clone(good[:3]), NewData(I32, 1)),
 		"but was given 8 bytes of f32":           append(slices.Clone(good[:3]), NewData(F32, 2)),
+		"slots 1 and 9 of test were given the":   append(slices.Clone(good[:3]), good[0]),
 		"12:7: runtime error in %q: division by": {good[0], NewData(I32, 2), good[2], good[3]},
 	} {
 		if err := p.Interpret(t.Context(), buffers, InterpretOptions{}); err == nil || !strings.Contains(err.Error(), want) {
