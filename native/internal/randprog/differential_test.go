@@ -106,7 +106,7 @@ func shrinkAndSave(ctx context.Context, program Program, seed int, first *fault)
 	const patience = 2 * time.Minute
 	deadline, last := time.Now().Add(patience), first
 	program = program.Shrink(func(candidate Program) bool {
-		if _, err := compiler.Parse(ctx, "random.uir", []byte(candidate.String())); err != nil || time.Now().After(deadline) {
+		if !runnable(ctx, candidate) || time.Now().After(deadline) {
 			return false
 		}
 		found := findFault(ctx, candidate.String(), first.variant)
@@ -126,6 +126,20 @@ func shrinkAndSave(ctx context.Context, program Program, seed int, first *fault)
 		path = fmt.Sprintf("no file (%v)", err)
 	}
 	return fmt.Sprintf("%s\nsaved to %s:\n%s", last.message, path, text)
+}
+
+// runnable reports whether a program is valid, and its outputs need no free param.
+func runnable(ctx context.Context, candidate Program) bool {
+	program, err := compiler.Parse(ctx, "random.uir", []byte(candidate.String()))
+	if err != nil {
+		return false
+	}
+	data, err := program.Initial()
+	if err == nil {
+		err = program.Interpret(ctx, data, compiler.InterpretOptions{MaxSteps: 1})
+	}
+	_, invalid := errors.AsType[*compiler.InvalidError](err)
+	return !invalid
 }
 
 type fault struct {
