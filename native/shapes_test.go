@@ -145,6 +145,13 @@ var families = []family{
 		pixels := p.spread(p.windows(p.input(channels, height, width)), all, 2)
 		p.output(p.reduce("add", p.apply("mul", pixels, p.spread(p.input(9, channels, 7), all, 3, 4)), 2))
 	}},
+	{"stencil", "cut into 9 parts", "f32", [3]int{3, 45, 70}, func(p *tensors, channels, height, width int) {
+		padded := p.op(nil, "pad %v pads=[1 1 1 1]", p.input(channels*height, width))
+		tap := func(y, x int) tensor {
+			return p.op([]int{channels * height, width}, "shrink %v %d %d shape=[%d %d]", padded, y, x, channels*height, width)
+		}
+		p.output(p.apply("add", p.apply("add", tap(0, 1), tap(1, 0)), p.apply("add", tap(1, 2), tap(2, 1))))
+	}},
 	{"pooling", "lanes along an axis", "f32", [3]int{5, 19, 41}, func(p *tensors, channels, height, width int) {
 		p.output(p.reduce("max", p.windows(p.input(channels, height, width)), 1))
 	}},

@@ -1,6 +1,10 @@
 package plan
 
-import "github.com/uirjit/uirjit/compiler/internal/ir"
+import (
+	"slices"
+
+	"github.com/uirjit/uirjit/compiler/internal/ir"
+)
 
 // Cache gives the sizes, in bytes, that the cost model weighs temporaries against.
 type Cache struct{ L2, L3 int }
@@ -82,6 +86,9 @@ func (p *planner) operandEffort(n *ir.Node) effort {
 // cheaperStored weighs computing n at each use against computing it once, writing it, and reading it at each use.
 func (p *planner) cheaperStored(n *ir.Node, uses []use) bool {
 	times, e := p.recomputation(n, uses), p.effort[n]
+	if n.Op == ir.Pad && !slices.ContainsFunc(uses, func(u use) bool { return u.folded || u.repeated }) {
+		e.ops -= padCost // such loops are cut at the pad's edges, which leaves no mask
+	}
 	if e.ops == 0 {
 		return false
 	}
