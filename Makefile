@@ -47,9 +47,9 @@ lint: ## run gofmt, go vet and staticcheck
 	go vet ./...
 	go run $(STATICCHECK) ./...
 
-cross: ## build every package for each of PLATFORMS
+cross: ## build every package for each of PLATFORMS, unoptimized to save time
 	for platform in $(PLATFORMS); do \
-		CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/} go build ./... || exit 1; \
+		CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/} go build -gcflags='all=-N -l' ./... || exit 1; \
 	done
 
 bench: build ## time the workloads for longer, and write bin/bench.html
