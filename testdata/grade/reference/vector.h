@@ -4,6 +4,7 @@
 
 #define INLINE static inline __attribute__((always_inline, unused))
 #define UNROLL _Pragma("GCC unroll 8")
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define AT(p) (*(vf *)(p))
 
 typedef float vf __attribute__((vector_size(16), aligned(4), may_alias));
@@ -54,29 +55,31 @@ INLINE void columns(vf out[4], const float *x, int stride) {
 // The sums of four rows of n values, each in order. -0.0 is the one start that changes no bit.
 INLINE vf row_sums(const float *x, int n) {
   vf sum = splat(-0.0f), c[4];
-  for (int j = 0; j < n; j += 4) {
+  for (int j = 0; j + 4 <= n; j += 4) {
     columns(c, x + j, n);
     sum = sum + c[0] + c[1] + c[2] + c[3];
   }
+  for (int j = n - n % 4; j < n; j++) sum += (vf){x[j], x[n + j], x[2 * n + j], x[3 * n + j]};
   return sum;
 }
 
-// Each step fills whole cache lines of y.
+// Each cache line of x is used whole, and fetched one strip before it is needed.
 INLINE void transpose(float *y, const float *x, int rows, int cols) {
-  for (int j0 = 0; j0 < cols; j0 += 64)
-    for (int i = 0; i < rows; i += 16)
-      for (int j = j0; j < j0 + 64; j += 4)
-        UNROLL for (int b = 0; b < 16; b += 4) {
-          vf c[4];
-          columns(c, x + (i + b) * cols + j, cols);
-          UNROLL for (int v = 0; v < 4; v++) AT(y + (j + v) * rows + i + b) = c[v];
-        }
+  for (int strip = 0; strip < cols; strip += 16)
+    for (int i = 0; i < rows; i += 4) {
+      UNROLL for (int v = 0; v < 4; v++) __builtin_prefetch(x + (i + v) * cols + MIN(strip + 16, cols - 1), 0, 2);
+      UNROLL for (int b = 0; b < 16; b += 4) {
+        vf c[4];
+        columns(c, x + i * cols + strip + b, cols);
+        UNROLL for (int v = 0; v < 4; v++) AT(y + (strip + b + v) * rows + i) = c[v];
+      }
+    }
 }
 
-// c = a b, in register tiles of 2 by 16.
+// c = a b, in register tiles of 2 by 16. The last tile of a row may overlap the one before it.
 INLINE void matmul(float *c, const float *a, const float *b, int rows, int depth, int cols) {
-  for (int j = 0; j < cols; j += 16)
-    for (int i = 0; i < rows; i += 2) {
+  for (int tile = 0; tile < cols; tile += 16)
+    for (int i = 0, j = MIN(tile, cols - 16); i < rows; i += 2) {
       vf sum[8];
       UNROLL for (int t = 0; t < 8; t++) sum[t] = splat(-0.0f);
       for (int k = 0; k < depth; k++)
@@ -97,10 +100,11 @@ INLINE void softmax(float *y, const float *x, int rows) {
   }
 }
 
-// The sums of the columns of 256x256.
-INLINE void column_sums(float *restrict sum, const float *restrict x) {
-  for (int j = 0; j < 256; j += 4) AT(sum + j) = splat(-0.0f);
-  for (int i = 0; i < 65536; i += 512)
-    for (int j = 0; j < 256; j += 4) AT(sum + j) = AT(sum + j) + AT(x + i + j) + AT(x + i + 256 + j);
-}
+// A row of a 512x127 matrix is 32 vectors: vector v starts at column j, and the last overlaps the one before it.
+#define EACH_ROW(i) for (int i = 0; i < 512 * 127; i += 127)
+#define EACH_VECTOR(v, j) _Pragma("GCC unroll 32") for (int v = 0, j = 0; v < 32; v++, j = MIN(4 * v, 123))
 
+INLINE void column_sums(vf sum[32], const float *x) {
+  EACH_VECTOR(v, j) sum[v] = splat(-0.0f);
+  EACH_ROW(i) EACH_VECTOR(v, j) sum[v] += AT(x + i + j);
+}

@@ -1,10 +1,11 @@
 void kernel(float *x, float *y) {
-  vf top = largest(x, 32768);
-  float total = -0.0f;
-  for (int i = 0; i < 32768; i += 4) {
-    vf d = AT(x + i) - top, square = d * d;
-    total = total + square[0] + square[1] + square[2] + square[3];
+  vf top[32], scale[32];
+  EACH_VECTOR(v, j) top[v] = AT(x + j), scale[v] = splat(-0.0f);
+  EACH_ROW(i) EACH_VECTOR(v, j) top[v] = vmax(top[v], AT(x + i + j));
+  EACH_ROW(i) EACH_VECTOR(v, j) {
+    vf d = AT(x + i + j) - top[v];
+    scale[v] += d * d;
   }
-  float scale = 1.0f / total;
-  for (int i = 0; i < 32768; i += 4) AT(y + i) = (AT(x + i) - top) * scale;
+  EACH_VECTOR(v, j) scale[v] = 1.0f / scale[v];
+  EACH_ROW(i) EACH_VECTOR(v, j) AT(y + i + j) = (AT(x + i + j) - top[v]) * scale[v];
 }

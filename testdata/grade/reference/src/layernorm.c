@@ -10,18 +10,21 @@ static vf root(vf x) {
   return pick(x <= 3.4028235e38f, (y + x * (1.0f / y)) * 0.5f, x);
 }
 
+// Four rows at a time, while they are in cache. The last vector of a row overlaps the one before it.
 void kernel(float *x, float *gain, float *bias, float *y) {
-  float mean[256], scale[256], square[256];
-  for (int i = 0; i < 256; i += 4) AT(mean + i) = row_sums(x + i * 64, 64) * 0.015625f;
-  for (int i = 0; i < 256; i += 4) {
-    for (int j = 0; j < 256; j += 4) {
-      vf d = AT(x + i * 64 + j) - mean[i + j / 64];
-      AT(square + j) = d * d;
+  for (int i = 0; i < 32; i += 4, x += 4 * 511, y += 4 * 511) {
+    vf mean = row_sums(x, 511) * 0.0019569471f, squares = splat(-0.0f), c[4];
+    for (int j = 0; j < 508; j += 4) {
+      columns(c, x + j, 511);
+      UNROLL for (int v = 0; v < 4; v++) squares += (c[v] - mean) * (c[v] - mean);
     }
-    AT(scale + i) = row_sums(square, 64) * 0.015625f + 1e-5f;
+    columns(c, x + 507, 511);
+    UNROLL for (int v = 1; v < 4; v++) squares += (c[v] - mean) * (c[v] - mean);
+    vf scale = 1.0f / root(squares * 0.0019569471f + 1e-5f);
+    for (int start = 0; start < 511; start += 4) {
+      int j = MIN(start, 507);
+      vf g = AT(gain + j), b = AT(bias + j);
+      UNROLL for (int r = 0; r < 4; r++) AT(y + r * 511 + j) = (AT(x + r * 511 + j) - mean[r]) * scale[r] * g + b;
+    }
   }
-  for (int i = 0; i < 256; i += 4) AT(scale + i) = 1.0f / root(AT(scale + i));
-  for (int i = 0; i < 256; i++)
-    for (int j = 0; j < 64; j += 4)
-      AT(y + i * 64 + j) = (AT(x + i * 64 + j) - mean[i]) * scale[i] * AT(gain + j) + AT(bias + j);
 }

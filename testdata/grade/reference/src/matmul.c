@@ -1,1 +1,1 @@
-void kernel(float *a, float *b, float *c) { matmul(c, a, b, 128, 128, 128); }
+void kernel(float *a, float *b, float *c) { matmul(c, a, b, 128, 128, 127); }

@@ -1,13 +1,10 @@
-void kernel(float *x, float *mean, float *variance) {
+void kernel(float *x, float *means, float *variances) {
+  vf mean[32], squares[32];
   column_sums(mean, x);
-  for (int j = 0; j < 256; j += 4) {
-    AT(mean + j) *= 0.00390625f;
-    AT(variance + j) = splat(-0.0f);
+  EACH_VECTOR(v, j) AT(means + j) = mean[v] *= 0.001953125f, squares[v] = splat(-0.0f);
+  EACH_ROW(i) EACH_VECTOR(v, j) {
+    vf d = AT(x + i + j) - mean[v];
+    squares[v] += d * d;
   }
-  for (int i = 0; i < 65536; i += 256)
-    for (int j = 0; j < 256; j += 4) {
-      vf d = AT(x + i + j) - AT(mean + j);
-      AT(variance + j) += d * d;
-    }
-  for (int j = 0; j < 256; j += 4) AT(variance + j) *= 0.00390625f;
+  EACH_VECTOR(v, j) AT(variances + j) = squares[v] * 0.001953125f;
 }

@@ -1,7 +1,6 @@
 void kernel(float *x, float *y) {
-  float scale[256];
+  vf scale[32];
   column_sums(scale, x);
-  for (int j = 0; j < 256; j += 4) AT(scale + j) = 1.0f / AT(scale + j);
-  for (int i = 0; i < 65536; i += 256)
-    for (int j = 0; j < 256; j += 4) AT(y + i + j) = AT(x + i + j) * AT(scale + j);
+  EACH_VECTOR(v, j) scale[v] = 1.0f / scale[v];
+  EACH_ROW(i) EACH_VECTOR(v, j) AT(y + i + j) = AT(x + i + j) * scale[v];
 }

@@ -1,1 +1,1 @@
-void kernel(float *x, float *y) { transpose(y, x, 4096, 64); }
+void kernel(float *x, float *y) { transpose(y, x, 2048, 256); }

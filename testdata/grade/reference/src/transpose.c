@@ -1,1 +1,1 @@
-void kernel(float *x, float *y) { transpose(y, x, 512, 512); }
+void kernel(float *x, float *y) { transpose(y, x, 1024, 512); }
