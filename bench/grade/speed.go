@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/uirjit/uirjit/bench/grade/internal/submission"
@@ -66,29 +67,36 @@ func (j *judge) measure(ctx context.Context, t *test, kernel *verify.CKernel) (*
 		func() (float64, error) { return sample(kernel) })
 }
 
+// Samples are split, in order, into rounds, and a round counts the fastest sample of each kernel: a disturbance only
+// ever adds time, and the two bests are close enough in time to have had the same machine. More samples make the rounds
+// longer. Of nine rounds, the lowest and the highest fall outside the interval.
+const rounds = 9
+
+// wantedSpread is the half-width of an interval that is narrow enough to stop at.
+const wantedSpread = 0.025
+
 // A stage of sampling ends at a number of pairs of samples, or when its time is spent, which only slow kernels see.
 type stage struct {
 	pairs int
-	time  time.Duration
+	time  time.Duration // as on an idle machine, since a busy one needs the samples most
 }
 
-var (
-	always       = stage{20, 5 * time.Second}
-	whileRough   = stage{60, 10 * time.Second}  // the interval is wider than wantedSpread
-	whileInDoubt = stage{160, 30 * time.Second} // the interval holds the goal
+const (
+	callsPerSample = 2 // of a slow kernel: one to warm up
+	patience       = 3 // how many times a stage's time may pass by the wall clock
 )
 
-const (
-	wantedSpread = 0.015
-	// The more often sampling may stop, the likelier it stops on an interval that is wrong by chance.
-	pairsPerLook = 10
+var (
+	always       = stage{3 * rounds, 5 * time.Second}
+	whileRough   = stage{9 * rounds, 10 * time.Second}  // the interval is wider than wantedSpread
+	whileInDoubt = stage{18 * rounds, 30 * time.Second} // the interval holds the goal
 )
 
 // sampleUntilSettled takes samples of the two kernels by turns, until their ratio is known well enough.
 func sampleUntilSettled(goal float64, baseline, kernel func() (float64, error)) (*Speed, error) {
 	var times [2][]float64
 	sides := [2]func() (float64, error){baseline, kernel}
-	started := time.Now()
+	started, current := time.Now(), always
 	for pairs := 1; ; pairs++ {
 		for turn := range sides {
 			side := (turn + pairs) % 2 // neither always goes first
@@ -98,17 +106,33 @@ func sampleUntilSettled(goal float64, baseline, kernel func() (float64, error)) 
 			}
 			times[side] = append(times[side], ns)
 		}
-		within := func(s stage) bool { return pairs < s.pairs && time.Since(started) < s.time }
-		if pairs < stats.MinSamples || within(always) || pairs%pairsPerLook != 0 && within(whileRough) {
+		ifIdle := time.Duration(callsPerSample * float64(pairs) * (slices.Min(times[0]) + slices.Min(times[1])))
+		within := func(s stage) bool { return pairs < s.pairs && ifIdle < s.time && time.Since(started) < patience*s.time }
+		// The more often sampling may stop, the likelier it stops on an interval that is wrong by chance.
+		if pairs < stats.MinSamples || within(always) || pairs%rounds != 0 && within(current) {
 			continue
 		}
-		ratio := stats.PairedRatio(times[0], times[1])
+		baselines, kernels := bestOfRounds(times[0]), bestOfRounds(times[1])
+		ratio := stats.PairedRatio(baselines, kernels)
 		speed := &Speed{
 			Ratio: ratio.Value, Low: ratio.Low, High: ratio.High, Samples: pairs, Goal: goal,
-			BaselineNS: math.Round(stats.Median(times[0]).Value), KernelNS: math.Round(stats.Median(times[1]).Value),
+			BaselineNS: math.Round(stats.Median(baselines).Value), KernelNS: math.Round(stats.Median(kernels).Value),
 		}
-		if !(ratio.Spread() > wantedSpread && within(whileRough) || speed.straddles() && within(whileInDoubt)) {
+		switch {
+		case speed.straddles() && within(whileInDoubt):
+			current = whileInDoubt
+		case ratio.Spread() > wantedSpread && within(whileRough):
+			current = whileRough
+		default:
 			return speed, nil
 		}
 	}
+}
+
+func bestOfRounds(samples []float64) []float64 {
+	best := make([]float64, min(rounds, len(samples)))
+	for i := range best {
+		best[i] = slices.Min(samples[i*len(samples)/len(best) : (i+1)*len(samples)/len(best)])
+	}
+	return best
 }

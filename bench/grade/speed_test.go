@@ -5,25 +5,39 @@ import (
 	"testing"
 )
 
-func TestSamplingGoesOnOnlyWhileItHelps(t *testing.T) {
+func TestSampling(t *testing.T) {
+	// A wave that is longer than any round moves the rounds' best samples.
+	wave := func(size float64) func(int) float64 {
+		return func(i int) float64 { return math.Exp(size * math.Sin(float64(i)*2*math.Pi/float64(always.pairs))) }
+	}
+	// A slowdown just under 1 comes too seldom to be in every round, and too often to be in only one.
+	wavering := func(i int) float64 {
+		if i%40 == 1 || i == 20 {
+			return 0.99
+		}
+		return 1.01
+	}
 	for _, c := range []struct {
-		name        string
-		goal, noise float64
-		pairs       int
-		undecided   bool
+		name      string
+		goal      float64
+		slowdown  func(sample int) float64
+		pairs     int
+		undecided bool
+		tolerance float64
 	}{
-		{"steady and far from the goal", 2, 0.001, always.pairs, false},
-		{"noisy and far from the goal", 2, 0.2, whileRough.pairs, false},
-		{"on the goal", 4, 0.001, whileInDoubt.pairs, true},
+		{"steady and far from the goal", 2, wave(0.001), always.pairs, false, 0.01},
+		{"two samples in three are disturbed", 2, func(i int) float64 { return float64(1 + i%3) }, always.pairs, false, 0},
+		{"drifting and far from the goal", 2, wave(0.2), whileRough.pairs, false, 1},
+		{"either side of the goal", 4, wavering, whileInDoubt.pairs, true, 0.05},
 	} {
-		sign := 1.0
+		sample := 0
 		baseline := func() (float64, error) { return 400, nil }
 		kernel := func() (float64, error) {
-			sign = -sign
-			return 100 * math.Exp(sign*c.noise), nil
+			sample++
+			return 100 * c.slowdown(sample), nil
 		}
 		speed, err := sampleUntilSettled(c.goal, baseline, kernel)
-		if err != nil || speed.Samples != c.pairs || speed.straddles() != c.undecided || math.Abs(speed.Ratio-4) > 0.1 {
+		if err != nil || speed.Samples != c.pairs || speed.straddles() != c.undecided || math.Abs(speed.Ratio-4) > c.tolerance {
 			t.Errorf("%s: got %+v, %v; want %d pairs", c.name, speed, err, c.pairs)
 		}
 	}
