@@ -4,9 +4,12 @@ UIRJIT      := bin/uirjit
 STATICCHECK := honnef.co/go/tools/cmd/staticcheck@v0.8.2
 PLATFORMS   ?= linux/amd64 linux/arm64 darwin/arm64 windows/amd64
 CONFORMANCE ?= ../shared/conformance
+TESTS       ?= dot|matmul
+MEASURE     := go test ./bench/grade -count 1 -timeout 0 -v -run TestMeasure
 
 .PHONY: run build bench bench-go chart install dist clean help
 .PHONY: test test-modes test-clang prove-math test-install conformance conformance-verify conformance-arm64 lint cross
+.PHONY: measure-targets measure-repeat measure-scale autograder
 
 run: build ## verify and time the embedded workloads; ARGS are passed on
 	$(UIRJIT) bench $(ARGS)
@@ -60,6 +63,18 @@ bench-go: ## run the Go benchmarks, which time uirjit itself
 
 chart: build ## redraw the README's chart, docs/speedup.svg; stop other work first
 	$(UIRJIT) bench --budget 3m --svg docs/speedup.svg
+
+measure-targets: ## time the reference kernels against each target of the embedded suite
+	$(MEASURE)Targets -measure .
+
+measure-repeat: ## grade two copies of one submission 20 times, on the embedded tests that TESTS matches
+	$(MEASURE)Repeatability -measure '$(value TESTS)'
+
+measure-scale: ## grade 20 submissions and then 200, and compare their time and memory
+	$(MEASURE)Scale -measure .
+
+autograder: ## write dist/autograder.zip for Gradescope, with the tests in SUITE and the grade flags in FLAGS; needs zip
+	bench/grade/gradescope/pack dist/autograder.zip "$(SUITE)" "$(FLAGS)"
 
 install: ## install uirjit in PREFIX/bin, or else where `go install` puts it
 	$(if $(PREFIX),GOBIN="$(if $(filter /%,$(firstword $(DESTDIR)$(PREFIX))),,$(CURDIR)/)$(DESTDIR)$(PREFIX)/bin") go install ./cmd/uirjit

@@ -1,7 +1,7 @@
 package grade
 
 import (
-	"cmp"
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,19 +9,22 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/uirjit/uirjit/bench"
 )
 
-// These take minutes and want an idle machine, so only their make targets run them. UIRJIT_MEASURE is a regular
-// expression that picks tests of the embedded suite.
-func measuredSuite(t *testing.T) *Suite {
+var measure = flag.String("measure", "", "run the measurements, on the tests that this `regexp` matches")
+
+// Measurements take minutes and want an idle machine, so only their make targets run them.
+func measuredSuite(t *testing.T, paths ...string) *Suite {
 	t.Helper()
-	pattern := os.Getenv("UIRJIT_MEASURE")
-	if pattern == "" {
+	if *measure == "" {
 		t.Skip("a measurement: see make help")
 	}
-	s, err := LoadSuite("")
+	t.Log(bench.HostMachine())
+	s, err := LoadSuite("", paths...)
 	if err == nil {
-		s, err = s.Filter(pattern)
+		s, err = s.Filter(*measure)
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -61,56 +64,61 @@ func speedsOf(t *testing.T, out string, copy int) []entry {
 	return r.Tests
 }
 
+// TestMeasureTargets prints the rows of the table in docs/grading.md.
 func TestMeasureTargets(t *testing.T) {
-	out, _ := gradeCopies(t, measuredSuite(t), "reference", 1)
-	for _, e := range speedsOf(t, out, 0) {
-		t.Logf("%-14s %7.1f µs, baseline %7.1f µs: %v", e.Test, e.Speed.KernelNS/1e3, e.Speed.BaselineNS/1e3, e.Speed)
+	s := measuredSuite(t)
+	fast, _ := gradeCopies(t, s, "reference", 1)
+	naive, _ := gradeCopies(t, s, "naive", 1)
+	slow := speedsOf(t, naive, 0)
+	for i, e := range speedsOf(t, fast, 0) {
+		fmt.Printf("| %s | %.0f | %.2g | %.1f | %g |\n", e.Test, e.Speed.BaselineNS/1e3, slow[i].Speed.Ratio, e.Speed.Ratio, e.Speed.Goal)
 		if e.Speed.Low < e.Speed.Goal {
-			t.Errorf("%s: the reference kernel does not clearly reach the target", e.Test)
+			t.Errorf("%s: the reference kernel does not clearly reach the target: %v", e.Test, e.Speed)
 		}
 	}
 }
 
 func TestMeasureRepeatability(t *testing.T) {
+	const runs, wanted = 20, 19
 	s := measuredSuite(t)
 	gap := func(a, b float64) float64 { return 100 * (max(a, b)/min(a, b) - 1) }
-	within5 := func(gaps []float64) int {
-		slices.Sort(gaps)
-		n, _ := slices.BinarySearchFunc(gaps, 5, cmp.Compare)
-		return n
-	}
-	var overall, single []float64
-	for range 20 {
+	const overall = "the submission's speed-up"
+	gaps := map[string][]float64{}
+	for range runs {
 		out, standings := gradeCopies(t, s, "reference", 2)
-		overall = append(overall, gap(standings.Rows[0].SpeedUp, standings.Rows[1].SpeedUp))
+		gaps[overall] = append(gaps[overall], gap(standings.Rows[0].SpeedUp, standings.Rows[1].SpeedUp))
 		second := speedsOf(t, out, 1)
 		for i, first := range speedsOf(t, out, 0) {
-			single = append(single, gap(first.Speed.Ratio, second[i].Speed.Ratio))
+			gaps[first.Test] = append(gaps[first.Test], gap(first.Speed.Ratio, second[i].Speed.Ratio))
 		}
 	}
-	for _, gaps := range [][]float64{overall, single} {
-		n := within5(gaps)
-		t.Logf("%d of %d pairs of speed-ups are within 5%%; median gap %.1f%%, largest %.1f%%", n, len(gaps), gaps[len(gaps)/2], gaps[len(gaps)-1])
-	}
-	if within5(overall) < 19 {
-		t.Error("two copies agree in fewer than 19 runs of 20")
+	for _, what := range append([]string{overall}, s.Names()...) {
+		sorted := slices.Sorted(slices.Values(gaps[what]))
+		within, _ := slices.BinarySearch(sorted, 5)
+		fmt.Printf("| %s | %d of %d | %.1f%% | %.1f%% |\n", what, within, runs, sorted[runs/2], sorted[runs-1])
+		if what == overall && within < wanted {
+			t.Errorf("two copies agree in fewer than %d runs of %d", wanted, runs)
+		}
 	}
 }
 
 func TestMeasureScale(t *testing.T) {
-	measuredSuite(t)
-	s, err := LoadSuite("", filepath.Join(testdata, "suite"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, n := range []int{10, 50, 200} {
+	const slack = 1.25
+	s := measuredSuite(t, filepath.Join(testdata, "suite"))
+	cost := func(n int) (secondsEach, peakMiB float64) {
 		started := time.Now()
 		gradeCopies(t, s, "class/fast", n)
+		seconds := time.Since(started).Seconds()
 		var usage syscall.Rusage
 		if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
 			t.Fatal(err)
 		}
-		seconds := time.Since(started).Seconds()
-		t.Logf("%3d submissions: %5.1f s, %.2f s each; peak memory so far %d MiB", n, seconds, seconds/float64(n), usage.Maxrss>>10)
+		secondsEach, peakMiB = seconds/float64(n), float64(usage.Maxrss>>10)
+		fmt.Printf("| %d | %.0f s | %.2f s | %.0f MiB |\n", n, seconds, secondsEach, peakMiB)
+		return secondsEach, peakMiB
+	}
+	fewSeconds, fewMiB := cost(20)
+	if seconds, mib := cost(200); seconds > slack*fewSeconds || mib > slack*fewMiB {
+		t.Error("a submission costs more time, or the class more memory, in the larger class")
 	}
 }

@@ -1,7 +1,8 @@
 #!/bin/sh
 # Gradescope runs this once, as root, to build the autograder's image from the zip file in /autograder/source.
 set -eu
-chmod +x "${AUTOGRADER:-/autograder}/source/uirjit"
+source=${AUTOGRADER:-/autograder}/source
+if [ -f "$source/uirjit" ]; then chmod +x "$source/uirjit"; fi
 
 # Kernels need gcc. Add the languages that your students write their compilers in.
 packages="gcc libc6-dev python3"
@@ -15,3 +16,6 @@ if [ -n "$missing" ]; then
 	# shellcheck disable=SC2086 # one word for each package
 	DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing
 fi
+
+# Better to fail now than on the first student. This also prints whether the system can confine submissions.
+PATH=$source:$PATH uirjit doctor
