@@ -45,7 +45,7 @@ type Progress struct {
 // Every result is saved when it is known, and a later call redoes only those whose submission, test or settings have
 // changed. A submission that is broken in any way scores 0 and causes no error.
 func Class(ctx context.Context, s *Suite, submissions []string, out string, options ClassOptions) (*Standings, error) {
-	students, err := findAll(submissions)
+	students, err := findAll(submissions, append([]string{out}, s.paths...))
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +95,11 @@ type student struct {
 	hash string
 }
 
-func findAll(paths []string) ([]*student, error) {
+// findAll passes over the teacher's own folders, which a pattern such as * matches too.
+func findAll(paths, teachers []string) ([]*student, error) {
+	for i, path := range teachers {
+		teachers[i], _ = submission.Resolve(path) // the output folder may not exist yet
+	}
 	var students []*student
 	byName := map[string]*student{}
 	for _, path := range paths {
@@ -103,6 +107,7 @@ func findAll(paths []string) ([]*student, error) {
 		switch other := byName[found.Name]; {
 		case err != nil:
 			return nil, errors.New(text.Line(err.Error()))
+		case len(paths) > 1 && slices.Contains(teachers, found.Real):
 		case found.Name == gradesFile:
 			return nil, fmt.Errorf("%q would take the place of the grades: rename it", path)
 		case other == nil:
@@ -181,7 +186,7 @@ func (c *class) holds(t *test, e entry, then run) bool {
 		return false
 	case e.Timed && then.Baseline != now.Baseline:
 		return false
-	case e.Status == Failed && e.Speed == nil && !slices.Equal(then.AllowRead, now.AllowRead):
+	case e.Status == Failed && e.Speed == nil && (!slices.Equal(then.AllowRead, now.AllowRead) || then.BuildSeconds < now.BuildSeconds):
 		return false
 	}
 	// Sampling went on until the old goal was decided, which says nothing about a new one.
@@ -198,6 +203,7 @@ func (c *class) grade(ctx context.Context, s *student) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
+	removePartials(dir)
 	c.progress.Submission, c.progress.Finished = text.Line(s.Name), nil
 	if len(toDo) > 0 {
 		if err := c.examine(ctx, s, r, toDo); err != nil {

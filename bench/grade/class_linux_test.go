@@ -135,6 +135,44 @@ func TestAllowReadAddsAPath(t *testing.T) {
 	c.expect("student", 1)
 }
 
+// A class that is spread over machines is graded one submission at a time, so no run names the classmates.
+func TestUnnamedClassmatesStayHidden(t *testing.T) {
+	c := newCourse(t)
+	writeFile(t, "#!/bin/sh\ncat "+c.root+"/class/fast/double.c", c.root, "class/borrower")
+	c.grade("double", Options{AllowRead: []string{c.root}}, "class/borrower")
+	c.expect("borrower", 0, "confinement refused")
+}
+
+func TestConfinementIsNamedWhereItMayBeTheCause(t *testing.T) {
+	c := newCourse(t)
+	writeFile(t, "", c.root, "tools/body.c")
+	writeFile(t, "#!/bin/sh\nmy-own-tool", c.root, "seeker")
+	writeFile(t, "#!/bin/sh\ncat "+c.root+"/tools/body.c; echo 'void kernel(float *x, float *y) {}'", c.root, "careless")
+	c.grade("double", Options{}, "seeker", "careless")
+	c.expect("seeker", 0, "confinement may hide")
+	c.expect("careless", 0, "the kernel is rejected", "confinement refused")
+}
+
+func TestALongerBuildTimeRedoesFailures(t *testing.T) {
+	c := newCourse(t)
+	writeFile(t, "#!/bin/sh\nsleep 0.2; cp /bin/true compile", c.root, "student/build")
+	c.grade("holds", Options{BuildTime: time.Millisecond}, "student")
+	c.expect("student", 0, "the build ran past the time limit")
+	c.grade("holds", Options{}, "student")
+	c.expect("student", 1)
+}
+
+func TestTheTeachersFoldersAreNoSubmissions(t *testing.T) {
+	c := newCourse(t)
+	writeFile(t, "", c.out, "fast", partialPrefix+"left-by-a-kill")
+	if p := c.grade("holds", Options{}, "class/fast", "suite", "out"); p.Done != 1 {
+		t.Errorf("got %+v, want one test run", p)
+	}
+	if files, _ := filepath.Glob(c.out + "/*/*"); len(files) != 2 {
+		t.Errorf("the output folder holds %q, want one record and its feedback", files)
+	}
+}
+
 func TestGoSubmissionIsBuiltInACopy(t *testing.T) {
 	c := newCourse(t)
 	goRoot, err := exec.Command("go", "env", "GOROOT").Output()

@@ -60,7 +60,7 @@ func checkRun(ctx context.Context, candidate *submission.Compiler, key *answerKe
 	default:
 		return fmt.Sprintf("run exited %d, since %s", want.status, want.since), nil
 	}
-	failure := submission.Blame(cause, result)
+	failure := candidate.Blame(cause, result)
 	if failure.Detail != "" {
 		failure.Detail = "the compiler says: " + strings.TrimSpace(failure.Detail)
 	}
@@ -79,13 +79,13 @@ func checkSimplify(ctx context.Context, candidate *submission.Compiler, t *test,
 	if err != nil {
 		return "", err
 	}
-	source, err := compiler.DecodeText(printed)
+	source, err := compiler.DecodeText(printed.Stdout)
 	if err != nil || !utf8.Valid(source) {
 		return "", &submission.Failure{Cause: "simplify printed something that is not text"}
 	}
 	fail := func(cause string, evidence ...string) (string, error) {
 		detail := paragraphs(slices.Concat(evidence, []string{"it printed:", string(source)})...)
-		return "", &submission.Failure{Cause: cause, Detail: detail}
+		return "", &submission.Failure{Cause: cause + candidate.ConfinementNote(printed), Detail: detail}
 	}
 	// The output is the submission's, so the work that it asks for is bounded too.
 	ctx, cancel := context.WithTimeout(ctx, max(t.Time, minCheckTime))

@@ -44,17 +44,19 @@ func (r *record) forGradescope(replay func(test string, under run) string) *grad
 		StdoutVisibility: "hidden",
 		Leaderboard:      []gradescopeColumn{{"Score", total.Score}, {"Speed-up", round(total.SpeedUp)}},
 	}
+	var baseline, howToReplay string
 	for _, e := range r.Tests {
 		under := r.Runs[e.Run]
-		test := gradescopeTest{text.Line(e.Test), e.Score, e.MaxScore, e.Status, e.Summary(), "visible"}
+		test := gradescopeTest{text.Line(e.Test), e.Score, e.MaxScore, e.Status, e.summary(), "visible"}
 		if e.Timed {
-			results.Output = fmt.Sprintf("Speed is measured against %s, on %s.", under.Baseline.Name, under.Machine)
+			baseline = fmt.Sprintf("Speed is measured against %s, on %s.", under.Baseline.Name, under.Machine)
 		}
 		switch {
 		case e.Status == Faulty:
 			test.Status, test.Output = Passed, "This test is faulty, and counts for nobody."
 		case !e.Hidden && (e.Status == Failed || e.Timed):
 			test.Output = paragraphs(test.Output, e.Detail, "Replay: "+replay(e.Test, under))
+			howToReplay = "A command that replays a test has the grader's paths: put in those of your own compiler and your copy of the tests."
 		case test.Output == "":
 			test.Output = "right"
 		}
@@ -63,6 +65,7 @@ func (r *record) forGradescope(replay func(test string, under run) string) *grad
 		}
 		results.Tests = append(results.Tests, test)
 	}
+	results.Output = paragraphs(baseline, howToReplay)
 	return results
 }
 

@@ -67,8 +67,7 @@ func faultf(evidence error, format string, args ...any) *fault {
 	return f
 }
 
-// newJudge refuses to start if other people's code would have to run unconfined. Kernels always count as that, and
-// compilers do if confineCompilers is set.
+// newJudge refuses to start if compilers are to be confined and the system cannot do it.
 func newJudge(ctx context.Context, s *Suite, options Options, confineCompilers bool) (*judge, error) {
 	if options.Jobs < 0 || options.Threads < 0 || options.Threads > maxThreads {
 		return nil, fmt.Errorf("jobs cannot be negative, and threads must be from 1 to %d", maxThreads)
@@ -81,7 +80,7 @@ func newJudge(ctx context.Context, s *Suite, options Options, confineCompilers b
 		j.tests, hasKernels = append(j.tests, t), hasKernels || t.Render
 	}
 	missing := sandbox.Probe().Missing()
-	if len(missing) > 0 && (hasKernels || confineCompilers) && !options.Trust {
+	if len(missing) > 0 && confineCompilers && !options.Trust {
 		return nil, &native.EnvironmentError{Err: fmt.Errorf("this system cannot confine other people's code. It lacks\n  %s\n"+
 			"If you trust that code, or the machine is disposable, pass --trust", strings.Join(missing, "\n  "))}
 	}
@@ -97,6 +96,8 @@ func newJudge(ctx context.Context, s *Suite, options Options, confineCompilers b
 		Threads:   cmp.Or(options.Threads, 1),
 		Confined:  len(missing) == 0,
 		AllowRead: options.AllowRead,
+
+		BuildSeconds: options.buildTime().Seconds(),
 	}
 	if options.Baseline != "" {
 		if j.baseline, err = submission.Command(options.Baseline); err != nil {

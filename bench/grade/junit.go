@@ -39,11 +39,11 @@ func WriteJUnit(file string, results []Result) error {
 		c := junitCase{Name: text.Line(r.Test), Class: suite.Name, Seconds: r.Seconds}
 		switch r.Status {
 		case Passed:
-			c.Output = strings.TrimSpace(r.Summary() + "\n" + r.Detail)
+			c.Output = strings.TrimSpace(r.summary() + "\n" + r.Detail)
 		case Failed:
-			c.Failure = &junitProblem{r.Summary(), r.Detail}
+			c.Failure = &junitProblem{r.summary(), r.Detail}
 		case Faulty:
-			c.Error = &junitProblem{r.Summary(), r.Detail}
+			c.Error = &junitProblem{r.summary(), r.Detail}
 		}
 		suite.Cases, suite.Seconds = append(suite.Cases, c), round(suite.Seconds+r.Seconds)
 	}

@@ -82,14 +82,14 @@ func firstElement(data compiler.Data) float64 {
 
 // checkRender verifies the C that a compiler renders.
 func (j *judge) checkRender(ctx context.Context, candidate *submission.Compiler, t *test, key *answerKey) (*verify.CReport, error) {
-	source, err := candidate.Output(ctx, submission.Render, key.request)
+	printed, err := candidate.Output(ctx, submission.Render, key.request)
 	if err != nil {
 		return nil, err
 	}
 	headers := t.Headers
 	headers.Speed = t.goal() // a target lifts the size and loop rules, as a threshold does
-	report, err := verify.C(ctx, key.program, source, verify.COptions{
-		Headers: headers, Threads: j.conditions.Threads, Reference: key.reference,
+	report, err := verify.C(ctx, key.program, printed.Stdout, verify.COptions{
+		Headers: headers, Threads: j.conditions.Threads, Reference: key.reference, Hide: candidate.Hidden(),
 	})
 	switch {
 	case err != nil || report.OK():
@@ -97,9 +97,14 @@ func (j *judge) checkRender(ctx context.Context, candidate *submission.Compiler,
 	case report.Verdict() == verify.Unverified:
 		return nil, faultf(errors.New(report.String()), "the interpreter has no result for it on any input")
 	}
-	return nil, rejected(report.Verdict(), report.String())
+	failure := rejected(report.Verdict(), report.String())
+	if note := candidate.ConfinementNote(printed); note != "" {
+		failure.Cause += note
+		failure.Detail = paragraphs(failure.Detail, "the compiler says: "+string(printed.Stderr))
+	}
+	return nil, failure
 }
 
-func rejected(verdict verify.Verdict, evidence string) error {
+func rejected(verdict verify.Verdict, evidence string) *submission.Failure {
 	return &submission.Failure{Cause: fmt.Sprint("the kernel is rejected: ", verdict), Detail: strings.TrimSpace(evidence)}
 }

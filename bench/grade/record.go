@@ -55,6 +55,8 @@ type run struct {
 	Threads   int           `json:"threads"`
 	Confined  bool          `json:"confined"`
 	AllowRead []string      `json:"allow_read,omitempty"`
+
+	BuildSeconds float64 `json:"build_seconds,omitempty"` // the limit on a submission's build
 }
 
 type entry struct {
@@ -76,7 +78,7 @@ func readRecord(dir string) (*record, error) {
 	err = json.Unmarshal(encoded, &r) // fills in the version even if another field has changed its type
 	switch {
 	case r.Version > recordVersion:
-		return nil, fmt.Errorf("%s is a version %d record, and this uirjit reads up to version %d: upgrade it",
+		return nil, fmt.Errorf("%q is a version %d record, and this uirjit reads up to version %d: upgrade it",
 			file, r.Version, recordVersion)
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w: %v", file, errDamaged, err)

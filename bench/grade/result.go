@@ -38,7 +38,8 @@ type Result struct {
 
 // Speed compares a kernel with the baseline, and with what the test asks of it.
 type Speed struct {
-	// Ratio is the median of the baseline's time over the kernel's, and Low and High are its 95% interval.
+	// Ratio is the baseline's time over the kernel's, and Low and High are its 95% interval. Samples counts the pairs
+	// of samples behind it, and the two times are for one call.
 	Ratio      float64 `json:"ratio"`
 	Low        float64 `json:"low"`
 	High       float64 `json:"high"`
@@ -142,8 +143,8 @@ func Sum(results []Result) Total {
 	return total
 }
 
-// Summary is the result in one line, without its name and status. It is empty for an untimed test that passed.
-func (r Result) Summary() string {
+// summary is the result in one line, without its name and status. It is empty for an untimed test that passed.
+func (r Result) summary() string {
 	switch {
 	case r.Speed == nil:
 		return r.Cause
@@ -153,7 +154,7 @@ func (r Result) Summary() string {
 	return r.Cause + ": " + r.Speed.String()
 }
 
-// String is the test's name and its [Result.Summary], safe to print.
+// String is the test's name and why it failed or how fast it was, safe to print.
 func (r Result) String() string {
-	return strings.TrimSuffix(text.Line(r.Test)+": "+r.Summary(), ": ")
+	return strings.TrimSuffix(text.Line(r.Test)+": "+r.summary(), ": ")
 }

@@ -17,8 +17,9 @@ type Suite struct {
 	rubric string
 }
 
-// LoadSuite reads the .uir files at or beneath the paths, or with no path the embedded week 6 suite. rubric names a
-// rubric file; if it is empty, a rubric.toml in a folder applies to that folder's tests.
+// LoadSuite reads the .uir files at or beneath the paths, or with no path the embedded week 6 suite. The path "-" is
+// one test on standard input. rubric names a rubric file; if it is empty, a rubric.toml in a folder applies to that
+// folder's tests.
 func LoadSuite(rubric string, paths ...string) (*Suite, error) {
 	cases, err := suite.Load(paths, rubric)
 	if err != nil {

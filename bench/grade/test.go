@@ -3,7 +3,6 @@ package grade
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -28,7 +27,7 @@ type Options struct {
 	// AllowRead lists paths that a confined compiler may read besides its own and the system's. The suite, the results
 	// and other submissions stay unreadable even beneath these.
 	AllowRead []string
-	// Trust goes ahead on a system that cannot confine other people's code. Otherwise that is an error.
+	// Trust goes ahead where a compiler is to be confined and the system cannot do it. Otherwise that is an error.
 	Trust bool
 	// BuildTime bounds a submission's "build"; 0 means DefaultBuildTime.
 	BuildTime time.Duration
@@ -36,6 +35,8 @@ type Options struct {
 
 // DefaultBuildTime is how long a submission's "build" may run, unless [Options] says otherwise.
 const DefaultBuildTime = 2 * time.Minute
+
+func (o Options) buildTime() time.Duration { return cmp.Or(o.BuildTime, DefaultBuildTime) }
 
 // BaselineName says what speed is measured against.
 func (o Options) BaselineName() string {
@@ -92,18 +93,21 @@ func newPolicy(s *Suite, options Options, private ...string) (submission.Policy,
 	if s.rubric != "" {
 		private = append(private, s.rubric)
 	}
-	var errs []error
-	resolve := func(paths []string) (resolved []string) {
-		for _, path := range paths {
-			real, err := submission.Resolve(path)
-			resolved, errs = append(resolved, real), append(errs, err)
-		}
-		return resolved
-	}
-	return submission.Policy{
+	policy := submission.Policy{
 		Confined:  sandbox.Probe() != sandbox.Support{}, // with Trust, whatever the system has still applies
-		AllowRead: resolve(options.AllowRead),
-		Private:   resolve(private),
-		BuildTime: cmp.Or(options.BuildTime, DefaultBuildTime),
-	}, errors.Join(errs...)
+		BuildTime: options.buildTime(),
+	}
+	for _, path := range private {
+		if real, err := submission.Resolve(path); err == nil { // a pipe has no path to hide
+			policy.Private = append(policy.Private, real)
+		}
+	}
+	for _, path := range options.AllowRead {
+		real, err := submission.Resolve(path)
+		if err != nil {
+			return policy, fmt.Errorf("cannot allow reading %q: %w", path, err)
+		}
+		policy.AllowRead = append(policy.AllowRead, real)
+	}
+	return policy, nil
 }

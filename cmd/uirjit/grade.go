@@ -28,7 +28,7 @@ or a folder of ready NAME.c kernels; an executable "build" in a folder runs firs
 The same command resumes after an interruption, and redoes only what has changed.
 With no SUBMISSION, it only gathers the records that the output folder holds.`,
 		Example: `  uirjit grade --out results class/*
-  uirjit grade --suite week6 --out results --allow-read /opt/python class/*`,
+  uirjit grade --suite week6 --out results --allow-read ~/venv class/*`,
 		RunE: func(cmd *cobra.Command, submissions []string) error {
 			if out == "" {
 				return usageError(cmd, errors.New("--out must name the folder for the results"))
@@ -95,18 +95,15 @@ func (g *gradeProgress) show(p grade.Progress) {
 	switch {
 	case p.Submission == "":
 		fmt.Fprintf(g.w, "%d tests to run, %d results kept from earlier runs\n", p.ToDo, p.Kept)
-		if p.ToDo > 0 && isTerminal(g.w) {
-			g.bar = progressbar.NewOptions(p.ToDo, progressbar.OptionSetWriter(g.w), progressbar.OptionSetWidth(20),
-				progressbar.OptionShowCount(), progressbar.OptionSetPredictTime(false), progressbar.OptionClearOnFinish())
-		}
+		g.bar = newTestBar(g.w, p.ToDo)
 	case p.Finished != nil:
 		g.clear()
 		fmt.Fprintf(g.w, "%s: %g / %g (%d of %d tests run%s)\n",
 			p.Submission, p.Finished.Score, p.Finished.MaxScore, p.Done, p.ToDo, left)
 	}
-	if g.bar != nil && !g.bar.IsFinished() {
+	if p.ToDo > 0 && !g.bar.IsFinished() {
 		g.bar.Describe(fmt.Sprintf("grading %.20s%s", p.Submission, left))
-		_ = g.bar.Set(p.Done) // a bar that cannot be drawn costs nothing
+		_ = g.bar.Set(p.Done)
 	}
 }
 

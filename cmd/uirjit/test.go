@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
 	"github.com/uirjit/uirjit/bench/grade"
@@ -40,15 +41,21 @@ right; a header that disagrees with it is reported as a fault of the test.`,
 				return err
 			}
 			out := cmd.OutOrStdout()
-			options.Report = func(r grade.Result) { printTestResult(out, r, verbose) }
+			bar := newTestBar(cmd.ErrOrStderr(), len(suite.Names()))
+			options.Report = func(r grade.Result) {
+				_ = bar.Clear()
+				printTestResult(out, r, verbose)
+				_ = bar.Add(1)
+			}
 			results, err := grade.Test(cmd.Context(), suite, compiler, options)
+			_ = bar.Clear()
+			if err == nil {
+				err = printTestTotal(out, results, options.Options)
+			}
 			if junit != "" && len(results) > 0 {
-				err = cmp.Or(err, grade.WriteJUnit(junit, results))
+				return cmp.Or(grade.WriteJUnit(junit, results), err)
 			}
-			if err != nil {
-				return err
-			}
-			return printTestTotal(out, results, options.Options)
+			return err
 		},
 	}
 	flags := cmd.Flags()
@@ -60,6 +67,16 @@ right; a header that disagrees with it is reported as a fault of the test.`,
 	flags.Uint64Var(&options.Seed, "seed", 1, "seed of the random inputs")
 	addGradingFlags(cmd, &options.Options, &rubric)
 	return cmd
+}
+
+// newTestBar counts tests, and draws nothing unless w is a terminal. A bar that cannot be drawn costs nothing, so its
+// errors are dropped.
+func newTestBar(w io.Writer, tests int) *progressbar.ProgressBar {
+	if !isTerminal(w) {
+		w = io.Discard
+	}
+	return progressbar.NewOptions(max(1, tests), progressbar.OptionSetWriter(w), progressbar.OptionSetWidth(20),
+		progressbar.OptionShowCount(), progressbar.OptionSetPredictTime(false), progressbar.OptionClearOnFinish())
 }
 
 // briefLines is how much of a failure's evidence is shown without -v.

@@ -28,6 +28,7 @@ type COptions struct {
 	NoRules bool     // lifts the size limit and allows every kind of loop
 	Flags   []string // for the C compiler, after the baseline's
 	Threads int      // above 1, thread loops also run on this many real threads
+	Hide    []string // paths that the source cannot include, though they lie beneath a system folder
 
 	Reference *Reference // made for the same program; if nil, one is made from Seed
 	Seed      uint64

@@ -39,6 +39,7 @@ type builder struct {
 	dir     string
 	name    string // what messages call the source
 	flags   []string
+	hide    []string
 	trusted bool
 }
 
@@ -57,7 +58,7 @@ func newBuilder(cc *toolchain.Compiler, source []byte, options COptions) (*build
 	if err != nil {
 		return nil, toolchain.Errorf("%w (TMPDIR names the folder for temporary files)", err)
 	}
-	return &builder{cc, dir, options.Name, append(toolchain.BaselineFlags(), options.Flags...), options.InProcess}, nil
+	return &builder{cc, dir, options.Name, append(toolchain.BaselineFlags(), options.Flags...), options.Hide, options.InProcess}, nil
 }
 
 func (b *builder) close() { os.RemoveAll(b.dir) }
@@ -67,7 +68,7 @@ func (b *builder) compile(ctx context.Context, limit time.Duration, input, outpu
 	result, err := sandbox.Run(ctx, sandbox.Command{
 		Args: b.cc.Argv(slices.Concat([]string{input, "-o", output}, b.flags, flags)...),
 		Dir:  b.dir, Env: []string{"LC_ALL=C"},
-		Read: installation(b.cc), Write: []string{b.dir}, Bare: true, Trusted: b.trusted,
+		Read: installation(b.cc), Write: []string{b.dir}, Hide: b.hide, Bare: true, Trusted: b.trusted,
 		Limits: sandbox.Limits{Time: limit, Memory: 2 << 30, Output: compilerMessageBytes, FileSize: compilerFileBytes},
 	})
 	if err != nil {

@@ -27,14 +27,6 @@ import (
 // maxOutput bounds what a compiler prints on each stream, and a ready kernel.
 const maxOutput = 16 << 20
 
-// A Policy says how a submission is run. Its paths are resolved.
-type Policy struct {
-	Confined  bool
-	AllowRead []string
-	Private   []string // never readable, and left out of a submission's copy
-	BuildTime time.Duration
-}
-
 // A Failure is an error that the compiler under test is to blame for.
 type Failure struct {
 	Cause  string // one line, which quotes nothing that the compiler wrote
@@ -108,7 +100,7 @@ func (s Submission) Open(ctx context.Context, policy Policy) (*Compiler, error) 
 	c := &Compiler{dir: dir, command: sandbox.Command{
 		Dir:     dir,
 		Read:    append([]string{dir, s.Real}, policy.AllowRead...),
-		Hide:    slices.DeleteFunc(slices.Clone(policy.Private), func(path string) bool { return path == s.Real }),
+		Hide:    s.hidden(policy),
 		Trusted: !policy.Confined,
 	}}
 	if err := c.install(ctx, s, policy); err != nil && !errors.As(err, &c.broken) {
@@ -133,7 +125,7 @@ func (c *Compiler) install(ctx context.Context, s Submission, policy Policy) err
 			return err
 		} else if !result.OK() {
 			result.Stderr = append(result.Stdout, result.Stderr...)
-			return Blame("the build "+ending(result), result)
+			return c.Blame("the build "+ending(result), result)
 		}
 	}
 	compile, err := os.Stat(filepath.Join(c.dir, s.entry()))
@@ -221,23 +213,23 @@ func (c *Compiler) Ask(ctx context.Context, verb Verb, request Request) (*sandbo
 		result.Stderr = []byte(strings.ReplaceAll(string(result.Stderr), folder+string(filepath.Separator), ""))
 	}
 	if result.Ending != sandbox.Exited {
-		return nil, Blame(fmt.Sprintf("the compiler's %s %s", verb, ending(result)), result)
+		return nil, c.Blame(fmt.Sprintf("the compiler's %s %s", verb, ending(result)), result)
 	}
 	return result, nil
 }
 
 // Output is Ask for the commands that must succeed and print their answer.
-func (c *Compiler) Output(ctx context.Context, verb Verb, request Request) ([]byte, error) {
+func (c *Compiler) Output(ctx context.Context, verb Verb, request Request) (*sandbox.Result, error) {
 	result, err := c.Ask(ctx, verb, request)
 	switch {
 	case err != nil:
 		return nil, err
 	case !result.OK():
-		return nil, Blame(fmt.Sprintf("the compiler's %s %s", verb, result), result)
+		return nil, c.Blame(fmt.Sprintf("the compiler's %s %s", verb, result), result)
 	case len(result.Stdout) == 0:
-		return nil, Blame(fmt.Sprintf("the compiler's %s printed nothing", verb), result)
+		return nil, c.Blame(fmt.Sprintf("the compiler's %s printed nothing", verb), result)
 	}
-	return result.Stdout, nil
+	return result, nil
 }
 
 func (c *Compiler) readyKernel(verb Verb, test string) (*sandbox.Result, error) {
@@ -254,7 +246,8 @@ func (c *Compiler) readyKernel(verb Verb, test string) (*sandbox.Result, error) 
 		name = path.Base(name)
 	}
 	if info, err := root.Stat(name); err != nil || !info.Mode().IsRegular() {
-		return nil, &Failure{"the submission has no kernel for this test", name + " must be a file inside the submission's folder"}
+		return nil, &Failure{"the submission has no kernel for this test",
+			name + ` must be a file inside the submission's folder, unless that has an executable "compile"`}
 	}
 	kernel, err := root.Open(name)
 	if err != nil {
@@ -274,15 +267,6 @@ func ending(result *sandbox.Result) string {
 		return "could not be started"
 	}
 	return result.String()
-}
-
-// Blame makes a failure of what a process did, and says so if confinement seems to be behind it.
-func Blame(cause string, result *sandbox.Result) *Failure {
-	if result.Denial() != "" {
-		cause += "; confinement refused it something (it may read only its own folder and the system's, " +
-			"write only to HOME and TMPDIR, and use no network; --allow-read adds a path)"
-	}
-	return &Failure{cause, string(result.Stderr)}
 }
 
 func tempDir(prefix string) (string, error) {

@@ -46,6 +46,10 @@ func readCase(files fs.FS, root, name string) (*Case, error) {
 	if err != nil {
 		return nil, err
 	}
+	return newCase(root, name, source), nil
+}
+
+func newCase(root, name string, source []byte) *Case {
 	c := &Case{
 		Name:   strings.TrimSuffix(name, path.Ext(name)),
 		Path:   filepath.Join(root, name),
@@ -65,7 +69,7 @@ func readCase(files fs.FS, root, name string) (*Case, error) {
 		fmt.Fprintf(sum, "\x00%s %x", file, sha256.Sum256(c.data[file]))
 	}
 	c.SHA256 = fmt.Sprintf("%x", sum.Sum(nil))
-	return c, nil
+	return c
 }
 
 // readInside reads a regular file beneath folder. Any other makes the program invalid, and so does its absence.

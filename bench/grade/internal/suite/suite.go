@@ -7,6 +7,7 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -70,6 +71,10 @@ func Load(paths []string, rubricFile string) ([]*Case, error) {
 }
 
 func loadPath(root string, withRubric bool) ([]*Case, error) {
+	if root == "-" {
+		source, err := io.ReadAll(os.Stdin)
+		return []*Case{newCase(".", "stdin", source)}, err
+	}
 	info, err := os.Stat(root)
 	if err != nil {
 		return nil, err

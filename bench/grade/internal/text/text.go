@@ -57,11 +57,6 @@ func Short(s string) string {
 	return Line(short)
 }
 
-// Indent puts prefix before each line.
-func Indent(prefix, s string) string {
-	return prefix + strings.ReplaceAll(s, "\n", "\n"+prefix)
-}
-
 // Spreadsheets in many locales split a row at semicolons, so a cell may begin after one too.
 var formula = regexp.MustCompile(`(^|;)([\pZ"]*[-=+@＝＋－＠])`)
 
