@@ -54,8 +54,15 @@ func (r *Rewriter) Expr(e *Expr) *Expr {
 	return r.done[e]
 }
 
-// Refold rewrites a fold, and gives it another start.
+// Refold rewrites a part of a fold, and gives it another start. The part gets counters of its own, so that a later
+// change to its loops leaves the other parts alone. It is the first use of r.
 func (r *Rewriter) Refold(fold, start *Expr) *Expr {
+	for _, v := range fold.Over {
+		if _, replaced := r.counters[v]; !replaced {
+			own := r.Space.Counter(v.Name, v.Extent())
+			r.Set(v, own.Expr(), own)
+		}
+	}
 	return r.Fold(fold.Op, r.vars(fold.Over), start, r.Exprs(fold.Terms())...).Named(fold.Name)
 }
 

@@ -12,7 +12,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -67,6 +69,31 @@ func TestNativeCodeAgreesWithTheInterpreter(t *testing.T) {
 	}
 	group.Wait()
 }
+
+// TestRegressions runs the programs that once showed a fault. Each opens with a comment on what that was.
+func TestRegressions(t *testing.T) {
+	t.Setenv("UIRJIT_CACHE", t.TempDir())
+	paths, err := filepath.Glob("../../../testdata/regressions/*.uir")
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("no programs: %v", err)
+	}
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var seed int
+		if found := seedComment.FindSubmatch(text); found != nil {
+			seed, _ = strconv.Atoi(string(found[1]))
+		}
+		if fault := findFault(t.Context(), string(text), variantsFor(seed)...); fault != nil {
+			t.Errorf("%s, %v: %s", path, fault.variant, fault.message)
+		}
+	}
+}
+
+// seedComment finds the seed in a saved program, which picks the thread counts and vector widths that it failed with.
+var seedComment = regexp.MustCompile(`(?m)^# seed (\d+)`)
 
 // Long programs are cut up twice over: chains of fused ops by the planner, and straight-line code into routines.
 func TestLongProgramsAgreeWithTheInterpreter(t *testing.T) {
