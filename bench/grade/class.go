@@ -66,7 +66,8 @@ func Class(ctx context.Context, s *Suite, submissions []string, out string, opti
 	}
 	c.started = time.Now()
 	c.report()
-	for _, student := range students {
+	for i, student := range students {
+		c.last = i == len(students)-1
 		if err := c.grade(ctx, student); err != nil {
 			return nil, err
 		}

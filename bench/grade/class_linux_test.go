@@ -113,6 +113,16 @@ func TestSampleClass(t *testing.T) {
 	}
 }
 
+func TestAKernelThatHangsOnlyWhenTimedCostsOneTest(t *testing.T) {
+	c := newCourse(t)
+	writeFile(t, strings.Replace(readFile(t, c.root, "suite/weigh.uir"), "time: 5", "time: 3", 1), c.root, "suite/weigh.uir")
+	writeFile(t, strings.Replace(readFile(t, c.root, "class/fast/weigh.c"), "{", `{
+		static volatile int calls;
+		for (calls++; calls > 100;) {}`, 1), c.root, "class/fast/weigh.c")
+	c.grade("", Options{}, "class/fast")
+	c.expect("fast", 2, "while it was timed")
+}
+
 func TestAllowReadOpensNothingPrivate(t *testing.T) {
 	c := newCourse(t)
 	writeFile(t, c.root, c.root, "class/snooping/root")
@@ -234,7 +244,11 @@ func TestOnlyWhatChangedIsRedone(t *testing.T) {
 		c.expect("b", scoreOfB)
 	}
 	step("an interruption", Options{}, 1, 2)
+	before, _ := os.Stat(filepath.Join(c.out, "b", resultsFile))
 	step("no change", Options{}, 0, 2)
+	if after, _ := os.Stat(filepath.Join(c.out, "b", resultsFile)); !os.SameFile(before, after) {
+		t.Error("feedback that has not changed was written again")
+	}
 	writeFile(t, "[tests.holds]\nweight = 5", c.root, "suite/rubric.toml")
 	step("a new weight", Options{}, 0, 6)
 	writeFile(t, "%a = assert 2 3", c.root, "suite/holds2.uir")

@@ -29,6 +29,7 @@ type judge struct {
 	conditions run
 	jobs       int
 	baseline   *submission.Compiler // nil for uirjit's own
+	last       bool                 // no compiler comes after this one, so an answer key can go once it is used
 
 	// machine is held for reading by any work, and for writing while a kernel is timed.
 	machine sync.RWMutex
@@ -140,6 +141,9 @@ func (j *judge) runAll(ctx context.Context, candidate *submission.Compiler, test
 			result, err := j.run(work, candidate, t)
 			if err != nil {
 				return err
+			}
+			if j.last {
+				t.key = nil
 			}
 			reporting.Lock()
 			defer reporting.Unlock()

@@ -1,6 +1,7 @@
 package grade
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -104,10 +105,18 @@ func (r *record) results() []Result {
 	return results
 }
 
+// writeJSON leaves a file alone if it would not change, so its time says when its results were last new.
 func writeJSON[T *record | *gradescopeResults](file string, value T) error {
+	encoded, err := json.MarshalIndent(value, "", " ")
+	if err != nil {
+		return err
+	}
+	encoded = append(encoded, '\n')
+	if old, err := os.ReadFile(file); err == nil && bytes.Equal(old, encoded) {
+		return nil
+	}
 	return writeAtomically(file, func(w io.Writer) error {
-		encoder := json.NewEncoder(w)
-		encoder.SetIndent("", " ")
-		return encoder.Encode(value)
+		_, err := w.Write(encoded)
+		return err
 	})
 }

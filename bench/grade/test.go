@@ -74,8 +74,8 @@ func Test(ctx context.Context, s *Suite, command string, options TestOptions) ([
 
 	results := make([]Result, len(j.tests))
 	reported := 0
+	j.last = true
 	err = j.runAll(ctx, candidate, j.tests, func(t *test, result Result) error {
-		t.key = nil // no other compiler will need it
 		results[t.index] = result
 		for ; reported < len(results) && results[reported].Status != ""; reported++ {
 			if options.Report != nil {
