@@ -114,7 +114,8 @@ func TestLongWorkStops(t *testing.T) {
 	}
 }
 
-// The product has 256^3 elements, 85 times what the buffers hold. Its gradient has a permute between it and the fold.
+// A product has 256^3 elements, over a hundred times what the buffers hold. The gradient has a permute between its
+// product and the fold, and %sums a reshape that no strides can express.
 func TestABroadcastProductIsFoldedInPieces(t *testing.T) {
 	p := mustParse(t, `
 		%in = buffer 65536 dtype=f32 slot=0
@@ -124,8 +125,16 @@ func TestABroadcastProductIsFoldedInPieces(t *testing.T) {
 		%squares = mul %product %product
 		%loss = reduce %squares op=add pop=2
 		%g = gradient %loss %flat
+		%columns = reshape %flat shape=[256 256 1]
+		%rows = reshape %flat shape=[256 1 256]
+		%left = expand %columns shape=[256 256 256]
+		%right = expand %rows shape=[256 256 256]
+		%terms = mul %left %right
+		%joined = reshape %terms shape=[256 65536]
+		%sums = reduce %joined op=add
+		%both = add %g %sums
 		%out = buffer 65536 dtype=f32 slot=1
-		%s = store %out %g
+		%s = store %out %both
 		%done = after %out %s`)
 	data, _ := p.Initial()
 	var before, after runtime.MemStats

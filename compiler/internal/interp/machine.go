@@ -66,6 +66,9 @@ func Evaluate(ctx context.Context, schedule *ir.Schedule, result *ir.Node, optio
 			panic(thrown)
 		}
 	}()
+	if result != nil {
+		m.cell(result)
+	}
 	m.runTopLevel(schedule.Root, result)
 	if result == nil {
 		return nil, nil
@@ -91,9 +94,10 @@ type machine struct {
 
 // cell holds the current value of a node.
 type cell struct {
-	word    uint32
-	tensor  *tensor // nil for a scalar
-	lastUse int     // an item of the top level
+	word     uint32
+	tensor   *tensor // nil for a scalar
+	lastUse  int     // an item of the top level
+	mentions int     // by the item that sets it, and by those that read it
 }
 
 func (c *cell) value() *tensor {
@@ -121,6 +125,7 @@ func (m *machine) cell(n *ir.Node) *cell {
 		m.cells[n] = c
 	}
 	c.lastUse = m.translating
+	c.mentions++
 	return c
 }
 

@@ -24,6 +24,9 @@ func (m *machine) translate(item ir.Item) func() {
 	}
 	out, evaluate := m.cell(n), m.shaped(n)
 	return func() {
+		if n.Op == ir.Reshape && out.mentions == 1 {
+			return // nothing reads it
+		}
 		m.running = n
 		m.set(out, evaluate())
 	}
@@ -86,6 +89,16 @@ func (m *machine) shaped(n *ir.Node) func() *tensor {
 		cells := m.cellsOf(operands)
 		return func() *tensor { return m.elementwise(o, tensorsIn(cells)) }
 	}
+	if n.Op == ir.Reduce {
+		// A fold needs only the order of its terms, so it reads past a reshape, which might have to copy them all.
+		operand := n.Args[0]
+		if operand.Op == ir.Reshape {
+			operand = operand.Args[0]
+		}
+		o, _ := m.Mistake.elementwise(n)
+		terms := m.cell(operand)
+		return func() *tensor { return m.reduce(n, o, terms.value()) }
+	}
 	args := m.cellsOf(n.Args)
 	switch n.Op {
 	case ir.Param:
@@ -97,9 +110,6 @@ func (m *machine) shaped(n *ir.Node) func() *tensor {
 		}
 	case ir.Stack:
 		return func() *tensor { return m.stack(n, args) }
-	case ir.Reduce:
-		o, _ := m.Mistake.elementwise(n)
-		return func() *tensor { return m.reduce(n, o, args[0].tensor) }
 	}
 	return func() *tensor { return m.move(n, args[0].value(), args[1:]) }
 }
