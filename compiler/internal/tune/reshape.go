@@ -11,17 +11,25 @@ import (
 
 // merge makes one counter of each two neighbours that every index treats as one.
 func (t *Tuner) merge(nest loops.Nest) loops.Nest {
-	indexes := loops.Indexes(nest)
-	for _, counters := range loops.Counters(nest) {
+	indexes, lists := loops.Indexes(nest), loops.Counters(nest)
+	for _, counters := range lists {
 		for i := 1; i < len(counters); i++ {
 			outer, inner := counters[i-1], counters[i]
-			if !slices.ContainsFunc(indexes, func(index *affine.Expr) bool { return !contiguous(index, outer, inner) }) {
+			if !slices.ContainsFunc(indexes, func(index *affine.Expr) bool { return !contiguous(index, outer, inner) }) && paired(lists, outer, inner) {
 				both := t.Space.Counter(inner.Name, outer.Extent()*inner.Extent())
 				return t.merge(t.Rewriter().Set(outer, t.Space.Const(0)).Set(inner, both.Expr(), both).Nest(nest))
 			}
 		}
 	}
 	return nest
+}
+
+// paired reports whether each loop nest has inner directly inside outer, or has neither. Folds may share some counters.
+func paired(lists [][]*affine.Var, outer, inner *affine.Var) bool {
+	return !slices.ContainsFunc(lists, func(counters []*affine.Var) bool {
+		i, j := slices.Index(counters, outer), slices.Index(counters, inner)
+		return (i >= 0 || j >= 0) && (i < 0 || j != i+1)
+	})
 }
 
 func contiguous(index *affine.Expr, outer, inner *affine.Var) bool {
