@@ -1,11 +1,13 @@
 package grade
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -32,14 +34,14 @@ func measuredSuite(t *testing.T, paths ...string) *Suite {
 	return s
 }
 
-// gradeCopies grades n copies of a sample submission from nothing.
-func gradeCopies(t *testing.T, s *Suite, sample string, n int) (out string, standings *Standings) {
+// gradeCopies grades a class of n from nothing. They are copies of the samples in turn, of which the first must be right.
+func gradeCopies(t *testing.T, s *Suite, n int, samples ...string) (out string, standings *Standings) {
 	t.Helper()
 	class, out := t.TempDir(), t.TempDir()
 	var copies []string
 	for i := range n {
 		copies = append(copies, filepath.Join(class, fmt.Sprint(i)))
-		if err := os.CopyFS(copies[i], os.DirFS(filepath.Join(testdata, sample))); err != nil {
+		if err := os.CopyFS(copies[i], os.DirFS(filepath.Join(testdata, samples[i%len(samples)]))); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -47,7 +49,7 @@ func gradeCopies(t *testing.T, s *Suite, sample string, n int) (out string, stan
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, row := range standings.Rows {
+	for _, row := range standings.Rows[:n/len(samples)] {
 		if row.SpeedUp == 0 {
 			t.Fatalf("a copy failed:\n%s", readFile(t, out, row.Submission, resultsFile))
 		}
@@ -67,8 +69,8 @@ func speedsOf(t *testing.T, out string, copy int) []entry {
 // TestMeasureTargets prints the rows of the table in docs/grading.md.
 func TestMeasureTargets(t *testing.T) {
 	s := measuredSuite(t)
-	fast, _ := gradeCopies(t, s, "reference", 1)
-	naive, _ := gradeCopies(t, s, "naive", 1)
+	fast, _ := gradeCopies(t, s, 1, "reference")
+	naive, _ := gradeCopies(t, s, 1, "naive")
 	slow := speedsOf(t, naive, 0)
 	for i, e := range speedsOf(t, fast, 0) {
 		fmt.Printf("| %s | %.0f | %.2g | %.1f | %g |\n", e.Test, e.Speed.BaselineNS/1e3, slow[i].Speed.Ratio, e.Speed.Ratio, e.Speed.Goal)
@@ -84,9 +86,10 @@ func TestMeasureRepeatability(t *testing.T) {
 	gap := func(a, b float64) float64 { return 100 * (max(a, b)/min(a, b) - 1) }
 	const overall = "the submission's speed-up"
 	gaps := map[string][]float64{}
-	for range runs {
-		out, standings := gradeCopies(t, s, "reference", 2)
+	for run := range runs {
+		out, standings := gradeCopies(t, s, 2, "reference")
 		gaps[overall] = append(gaps[overall], gap(standings.Rows[0].SpeedUp, standings.Rows[1].SpeedUp))
+		t.Logf("run %d: %.1f%% apart", run+1, gaps[overall][run])
 		second := speedsOf(t, out, 1)
 		for i, first := range speedsOf(t, out, 0) {
 			gaps[first.Test] = append(gaps[first.Test], gap(first.Speed.Ratio, second[i].Speed.Ratio))
@@ -102,23 +105,38 @@ func TestMeasureRepeatability(t *testing.T) {
 	}
 }
 
+// usage gives the CPU time of this process and all that it has started, and its own peak of memory.
+func usage(t *testing.T) (cpu time.Duration, peakMiB float64) {
+	var own, children syscall.Rusage
+	if err := errors.Join(syscall.Getrusage(syscall.RUSAGE_SELF, &own), syscall.Getrusage(syscall.RUSAGE_CHILDREN, &children)); err != nil {
+		t.Fatal(err)
+	}
+	// Not own.Maxrss, which starts at the size of the go command.
+	_, status, _ := strings.Cut(readFile(t, "/proc/self/status"), "VmHWM:")
+	var peakKiB float64
+	if _, err := fmt.Sscan(status, &peakKiB); err != nil {
+		t.Fatal(err)
+	}
+	return time.Duration(own.Utime.Nano() + own.Stime.Nano() + children.Utime.Nano() + children.Stime.Nano()), peakKiB / 1024
+}
+
 func TestMeasureScale(t *testing.T) {
 	const slack = 1.25
 	s := measuredSuite(t, filepath.Join(testdata, "suite"))
-	cost := func(n int) (secondsEach, peakMiB float64) {
+	// How long sampling goes on depends on the machine's noise, which has nothing to do with the size of the class.
+	defer func(usual stage) { whileRough = usual }(whileRough)
+	whileRough = always
+	cost := func(n int) (cpuEach, peakMiB float64) {
 		started := time.Now()
-		gradeCopies(t, s, "class/fast", n)
-		seconds := time.Since(started).Seconds()
-		var usage syscall.Rusage
-		if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
-			t.Fatal(err)
-		}
-		secondsEach, peakMiB = seconds/float64(n), float64(usage.Maxrss>>10)
-		fmt.Printf("| %d | %.0f s | %.2f s | %.0f MiB |\n", n, seconds, secondsEach, peakMiB)
-		return secondsEach, peakMiB
+		before, _ := usage(t)
+		gradeCopies(t, s, n, "class/fast", "class/wrong", "class/crashing", "class/precomputing")
+		after, peakMiB := usage(t)
+		seconds, cpuEach := time.Since(started).Seconds(), (after-before).Seconds()/float64(n)
+		fmt.Printf("| %d | %.0f s | %.2f s | %.2f s | %.0f MiB |\n", n, seconds, seconds/float64(n), cpuEach, peakMiB)
+		return cpuEach, peakMiB
 	}
-	fewSeconds, fewMiB := cost(20)
-	if seconds, mib := cost(200); seconds > slack*fewSeconds || mib > slack*fewMiB {
+	fewCPU, fewMiB := cost(20)
+	if cpu, mib := cost(200); cpu > slack*fewCPU || mib > slack*fewMiB {
 		t.Error("a submission costs more time, or the class more memory, in the larger class")
 	}
 }
