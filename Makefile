@@ -4,7 +4,7 @@ UIRJIT      := bin/uirjit
 STATICCHECK := honnef.co/go/tools/cmd/staticcheck@v0.8.2
 PLATFORMS   ?= linux/amd64 linux/arm64 darwin/arm64 windows/amd64
 CONFORMANCE ?= ../shared/conformance
-TESTS       ?= dot|matmul
+TESTS       ?= layernorm|matmul
 MEASURE     := go test ./bench/grade -count 1 -timeout 0 -v -run TestMeasure
 
 .PHONY: run build bench bench-go chart install dist clean help

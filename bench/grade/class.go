@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/uirjit/uirjit/bench/grade/internal/submission"
@@ -72,6 +73,10 @@ func Class(ctx context.Context, s *Suite, submissions []string, out string, opti
 			return nil, err
 		}
 	}
+	if len(c.noisy) > 0 {
+		c.warnings = append(c.warnings, fmt.Sprintf("the machine was too busy to time these well, so delete their results "+
+			"and grade them again when it is idle: %s", strings.Join(c.noisy, ", ")))
+	}
 	standings, err := Gather(out)
 	if err == nil {
 		standings.Warnings = append(c.warnings, standings.Warnings...)
@@ -89,6 +94,7 @@ type class struct {
 	progress Progress
 	started  time.Time
 	warnings []string
+	noisy    []string // the submissions of this run whose speed on some test is badly known
 }
 
 type student struct {
@@ -239,6 +245,9 @@ func (c *class) examine(ctx context.Context, s *student, r *record, toDo []*test
 	defer candidate.Close()
 	return c.runAll(ctx, candidate, toDo, func(t *test, result Result) error {
 		r.add(t, result, c.conditions)
+		if result.Speed != nil && result.Speed.noisy() && !slices.Contains(c.noisy, text.Line(s.Name)) {
+			c.noisy = append(c.noisy, text.Line(s.Name))
+		}
 		if err := writeJSON(filepath.Join(c.out, s.Name, recordFile), r); err != nil {
 			return err
 		}

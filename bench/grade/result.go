@@ -69,6 +69,9 @@ func (s Speed) String() string {
 // straddles reports whether the samples cannot tell on which side of the goal the kernel is.
 func (s Speed) straddles() bool { return s.Low < s.Goal && s.Goal <= s.High }
 
+// noisy reports whether the interval is wider than an idle machine leaves it.
+func (s Speed) noisy() bool { return s.High > 1.5*s.Low }
+
 // credit is the share of a test's weight that a right kernel earns.
 func (s Speed) credit() float64 {
 	switch {

@@ -37,8 +37,21 @@ func TestSampling(t *testing.T) {
 			return 100 * c.slowdown(sample), nil
 		}
 		speed, err := sampleUntilSettled(c.goal, baseline, kernel)
-		if err != nil || speed.Samples != c.pairs || speed.straddles() != c.undecided || math.Abs(speed.Ratio-4) > c.tolerance {
+		if err != nil || speed.Samples != c.pairs || speed.straddles() != c.undecided || speed.noisy() || math.Abs(speed.Ratio-4) > c.tolerance {
 			t.Errorf("%s: got %+v, %v; want %d pairs", c.name, speed, err, c.pairs)
 		}
+	}
+}
+
+func TestLastingDisturbanceIsNoticed(t *testing.T) {
+	sample := 0
+	speed, err := sampleUntilSettled(1.1, func() (float64, error) { return 400, nil }, func() (float64, error) {
+		if sample++; sample > always.pairs/2 && sample < 2*always.pairs {
+			return 200, nil
+		}
+		return 100, nil
+	})
+	if err != nil || !speed.noisy() || speed.Samples != whileRough.pairs || speed.Ratio != 4 {
+		t.Errorf("got %+v, %v; want a ratio of 4 with a wide interval", speed, err)
 	}
 }
