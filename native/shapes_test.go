@@ -13,6 +13,7 @@ type tensors struct {
 	strings.Builder
 	dtype         string
 	values, slots int
+	accumulates   bool // each output is added to what its buffer holds
 }
 
 type tensor struct {
@@ -51,7 +52,13 @@ func (p *tensors) store(buffer, x tensor) {
 	p.op(nil, "after %v %v", buffer, p.op(nil, "store %v %v", buffer, p.reshape(x, volume(x.shape))))
 }
 
-func (p *tensors) output(x tensor) { p.store(p.buffer(volume(x.shape)), x) }
+func (p *tensors) output(x tensor) {
+	buffer := p.buffer(volume(x.shape))
+	if p.accumulates {
+		x = p.apply("add", p.load(buffer, x.shape...), x)
+	}
+	p.store(buffer, x)
+}
 
 func (p *tensors) reshape(x tensor, shape ...int) tensor {
 	return p.op(shape, "reshape %v shape=%v", x, shape)
@@ -120,6 +127,16 @@ func (f family) at(sizes [3]int) string {
 	return p.String()
 }
 
+// inPlace returns the family with outputs that come out wrong if any point is computed twice.
+func (f family) inPlace() family {
+	write := f.write
+	f.name, f.write = f.name+", accumulated", func(p *tensors, a, b, c int) {
+		p.accumulates = true
+		write(p, a, b, c)
+	}
+	return f
+}
+
 var families = []family{
 	{"matmul", "packed panels", "f32", [3]int{101, 67, 131}, func(p *tensors, m, k, n int) {
 		p.output(p.matmul(p.input(m, k), p.input(k, n)))
@@ -180,6 +197,10 @@ var families = []family{
 	}},
 	{"transpose", "transposed in blocks", "f32", [3]int{7, 43, 75}, func(p *tensors, a, b, c int) {
 		p.output(p.permute(p.input(a*b, c), 1, 0))
+	}},
+	{"transpose added in place", "transposes in registers", "f32", [3]int{8, 3, 32}, func(p *tensors, a, b, c int) {
+		sums := p.buffer(a * b * c)
+		p.store(sums, p.apply("add", p.load(sums, a*b, c), p.permute(p.input(c, a*b), 1, 0)))
 	}},
 	{"reversed axes", "transposed in blocks", "f32", [3]int{67, 9, 37}, func(p *tensors, a, b, c int) {
 		p.output(p.apply("neg", p.permute(p.input(a, b, c), 2, 1, 0)))

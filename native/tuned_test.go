@@ -63,6 +63,9 @@ func TestRandomSizesKeepTheBits(t *testing.T) {
 			options.Plan, options.Plain = compiler.Plans()[r.IntN(3)], r.IntN(3) == 0
 		}
 		caches := []string{"1024,1024,1024", smallCaches, smallCaches, ""}[r.IntN(4)]
+		if r.IntN(3) == 0 {
+			f = f.inPlace()
+		}
 		t.Run(fmt.Sprint("seed ", seed, ": ", f.name, sizes, options, caches), func(t *testing.T) {
 			t.Setenv("UIRJIT_CPU_CACHES", caches)
 			agree(t, parseFamily(t, f, sizes), options)

@@ -171,11 +171,7 @@ func (t *Tuner) blockContraction(s *Schedule, nest loops.Nest, fold *loops.Expr,
 	for threads := threadsFor(t.cycles(nest, *s), in); panels*blocks < 8*threads && panels*blocks%threads != 0; {
 		blocks++
 	}
-	if s.Span = ceilDiv(rowTiles, blocks); inPlace(nest) {
-		for rowTiles%s.Span != 0 {
-			s.Span++
-		}
-	}
+	s.Span = ceilDiv(rowTiles, blocks)
 }
 
 // transposeRowOperand copies a row operand whose steps lie far apart, so that each tile reads it in sequence.

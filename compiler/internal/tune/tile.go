@@ -53,8 +53,8 @@ func (g *tiling) splitAxes(nest loops.Nest) (loops.Nest, []*affine.Var) {
 		sweep = rowTile
 	}
 	var spans *affine.Var
-	if g.Span > 0 && g.Span < sweep.Extent() {
-		nest, spans, sweep = g.split(nest, sweep, g.Span)
+	if span := g.spanOver(nest, sweep); span < sweep.Extent() {
+		nest, spans, sweep = g.split(nest, sweep, span)
 	}
 	g.sweep = moving(sweep)
 	if heaviestFold(value(nest)) == nil {
@@ -74,6 +74,20 @@ func (g *tiling) splitAxes(nest loops.Nest) (loops.Nest, []*affine.Var) {
 		}
 	}
 	return nest, slices.Concat(moving(spans), outer)
+}
+
+// spanOver returns how many tiles of the sweep a span covers. In place, spans must not overlap, so it divides the sweep.
+func (g *tiling) spanOver(nest loops.Nest, sweep *affine.Var) int {
+	if g.Span == 0 || g.Span >= sweep.Extent() {
+		return sweep.Extent()
+	}
+	span := g.Span
+	if inPlace(nest) {
+		for sweep.Extent()%span != 0 {
+			span++
+		}
+	}
+	return span
 }
 
 // columns lists the operands of a fold that all rows of a tile, and all tiles of the sweep, share.
