@@ -167,3 +167,29 @@ func TestEveryPassCanBeDumped(t *testing.T) {
 		t.Errorf("an unknown pass gives %v, want the list of passes", err)
 	}
 }
+
+func TestAnAllocThatIsStreamedToIsAligned(t *testing.T) {
+	p := mustParse(t, `
+		%xs = buffer 8388608 dtype=f32 slot=0
+		%ys = buffer 1 dtype=f32 slot=1
+		%scratch = alloc 256 dtype=f32
+		%x = load %xs
+		%rows = reshape %x shape=[256 32768]
+		%columns = permute %rows order=[1 0]
+		%sums = reduce %columns op=add
+		%kept = stage %sums
+		%squares = mul %kept %kept
+		%fill = store %scratch %squares
+		%filled = after %scratch %fill
+		%all = load %filled
+		%most = reduce %all op=max
+		%y = stack %most
+		%store = store %ys %y
+		%done = after %ys %store`)
+	source := mustRender(t, p, Auto, &Target{VectorBytes: 64}).Source
+	for _, want := range []string{"uir_stream_x16(&scratch_", "_Alignas(64) float scratch_"} {
+		if !strings.Contains(source, want) {
+			t.Errorf("no %q in\n%s", want, source)
+		}
+	}
+}

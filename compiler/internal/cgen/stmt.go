@@ -104,12 +104,15 @@ func (fn *function) declare(d loops.Declare) {
 	ctype, name := fn.elementType(a), fn.newName(a.Name)
 	fn.arrays[a] = name
 	switch {
-	case a.Home == loops.Stack && d.Zero:
-		fn.line("%s %s[%d] = {0};", ctype, name, a.Len)
-	case a.Home == loops.Stack && fn.tuned:
-		fn.line("_Alignas(64) %s %s[%d];", ctype, name, a.Len)
 	case a.Home == loops.Stack:
-		fn.line("%s %s[%d];", ctype, name, a.Len)
+		text := fmt.Sprintf("%s %s[%d]", ctype, name, a.Len)
+		if fn.tuned {
+			text = "_Alignas(64) " + text // a streamed store faults on anything less
+		}
+		if d.Zero {
+			text += " = {0}"
+		}
+		fn.line("%s;", text)
 	case a.Home == loops.Static && d.Zero:
 		// The course allows memcpy, but neither memset nor, in some programs, a loop.
 		fn.line("static %s %s[%d], %[2]s_zeros[%[3]d];", ctype, name, a.Len)
