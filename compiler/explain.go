@@ -68,6 +68,9 @@ func writeCounts(w *tabwriter.Writer, all []explained) {
 	}
 	row("FLOPs", func(e explained) string { return fmt.Sprintf("%.0f", e.counts.FLOPs) })
 	row("bytes moved", func(e explained) string { return fmt.Sprintf("%.0f", e.counts.BytesMoved) })
+	if len(all[0].plain.loops.Body) == 0 {
+		fmt.Fprintln(w, "The program leaves nothing in a buffer, so its kernel is empty. Asserts are no part of a kernel.")
+	}
 	if all[0].counts.Dynamic {
 		fmt.Fprintln(w, "A loop whose count is only known at run time is counted once.")
 	}

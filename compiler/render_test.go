@@ -168,6 +168,26 @@ func TestEveryPassCanBeDumped(t *testing.T) {
 	}
 }
 
+func TestExplainCountsThreadLoopsAndNamesAnEmptyKernel(t *testing.T) {
+	loop := func(axis string) string {
+		return "%ys = buffer 4 dtype=i32 slot=0\n%i = range 4 axis=" + axis + `
+			%cell = shrink %ys %i shape=[]
+			%store = store %cell %i
+			%loop = end %store %i
+			%done = after %ys %loop`
+	}
+	for program, want := range map[string]string{
+		loop("loop"):       `\nloops +1\n`,
+		loop("thread"):     `\nloops +1\n`,
+		loop("upcast"):     `\nloops +0\n`,
+		"%ok = assert 1 1": `its kernel is empty`,
+	} {
+		if text, err := mustParse(t, program).Explain(Target{}, Auto); err != nil || !regexp.MustCompile(want).MatchString(text) {
+			t.Errorf("%s\nwant %s, got %v\n%s", program, want, err, text)
+		}
+	}
+}
+
 func TestAnAllocThatIsStreamedToIsAligned(t *testing.T) {
 	p := mustParse(t, `
 		%xs = buffer 8388608 dtype=f32 slot=0

@@ -17,7 +17,7 @@ const maxTracedReads = 1 << 23
 
 // Counts is what one run of a scalar, linearized program does. Both sides of a where count.
 type Counts struct {
-	Loops      int // in the text
+	Loops      int // thread loops included, but not those that are unrolled
 	FLOPs      float64
 	BytesMoved float64 // loaded and stored, temporaries included
 	Reads      map[*Array]Reads
@@ -41,7 +41,7 @@ func (p *Program) Count() Counts {
 	count = func(body []Stmt, around []For, runs float64) {
 		for _, s := range body {
 			if loop, ok := s.(For); ok {
-				if loop.Mode == Serial {
+				if loop.Mode != Unrolled {
 					counts.Loops++
 				}
 				counts.Dynamic = counts.Dynamic || !loop.Count.IsConst()
