@@ -22,9 +22,7 @@ var (
 	tunedPrelude string
 )
 
-var (
-	comment = regexp.MustCompile(`(?s) */\*.*?\*/\n?`)
-)
+var comment = regexp.MustCompile(`(?s) */\*.*?\*/\n?`)
 
 // helpers gives each helper's definition by the first helper name in it.
 var helpers = sync.OnceValue(func() map[string]string {

@@ -31,7 +31,6 @@ type Free struct {
 	Locals   []*Local
 	Assigned []*Local
 	Atoms    []*affine.Atom
-	Faults   bool
 }
 
 // FreeIn finds what a statement needs from around it.
@@ -45,7 +44,6 @@ func FreeIn(root Stmt) Free {
 			}
 		}
 		for _, e := range Nodes(Values(s)...) {
-			free.Faults = free.Faults || e.Fault != 0
 			if e.Kind == Read {
 				free.Locals = appendNew(free.Locals, locals, e.Local)
 			}
