@@ -5,10 +5,13 @@ STATICCHECK := honnef.co/go/tools/cmd/staticcheck@v0.8.2
 PLATFORMS   ?= linux/amd64 linux/arm64 darwin/arm64 windows/amd64
 CONFORMANCE ?= ../shared/conformance
 TESTS       ?= layernorm|matmul
+PROGRAMS    ?= 5000
+SEED        ?= 0
+FUZZTIME    ?= 10m
 MEASURE     := go test ./bench/grade -count 1 -timeout 0 -v -run TestMeasure
 
 .PHONY: run build bench bench-go chart install dist clean help
-.PHONY: test test-modes test-clang prove-math test-install conformance conformance-verify conformance-arm64 lint cross
+.PHONY: test test-modes test-clang fuzz prove-math test-install conformance conformance-verify conformance-arm64 lint cross
 .PHONY: measure-targets measure-repeat measure-scale autograder
 
 run: build ## verify and time the embedded workloads; ARGS are passed on
@@ -27,6 +30,11 @@ test-modes: ## run the tests without cgo, with the race detector, and where Go f
 
 test-clang: ## run the tests with clang as the C compiler
 	CC=clang go test ./...
+
+fuzz: ## try PROGRAMS random programs and as many random sizes from SEED on, then fuzz the parser for FUZZTIME
+	go test ./native/internal/randprog -run TestNativeCodeAgrees -timeout 0 -programs $(PROGRAMS) -seed $(SEED)
+	go test ./native -run TestRandomSizes -timeout 0 -shapes $(PROGRAMS) -shape-seed $(SEED)
+	go test ./compiler -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME)
 
 prove-math: ## compare the vector forms of exp2, log2, sqrt and sin with the interpreter on all 2^32 inputs
 	go test ./native -run TestVectorMath -timeout 0 -v -all-inputs
