@@ -99,9 +99,10 @@ func (f *file) finish(kernel string) string {
 	return helpersFor(code) + code
 }
 
-// narrowestIndex returns int, unless some part of an index could overflow it.
+// narrowestIndex returns long, unless some part of an index could overflow the 32 bits that C promises it. With int,
+// clang 14 under UBSan takes minutes over a few dozen loops, proving that it may widen each counter.
 func narrowestIndex(p *loops.Program) string {
-	ctype := "int"
+	ctype := "long"
 	loops.EachStmt(p.Body, func(s loops.Stmt) {
 		for _, index := range loops.Indexes(s) {
 			if magnitude(index) > math.MaxInt32 {

@@ -64,9 +64,6 @@ func (fn *function) expr(e *loops.Expr) string {
 	case loops.Load:
 		return fn.load(e)
 	case loops.Position:
-		if fn.indexType == "int" {
-			return fn.index(e.Index)
-		}
 		return "(int32_t)" + operand(fn.index(e.Index))
 	case loops.Negative:
 		return fmt.Sprintf("%s < %d", fn.index(e.Index.Plus(-e.Index.Const)), -e.Index.Const)

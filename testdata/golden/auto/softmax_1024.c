@@ -21,31 +21,31 @@ static inline float uir_exp2(float x) {
 
 void kernel(float *restrict x_buf_1, float *restrict y_buf_2) {
   static float top_3[1024];
-  for (int i_4 = 0; i_4 < 1024; i_4++) {
+  for (long i_4 = 0; i_4 < 1024; i_4++) {
     float v_5 = -INFINITY;
-    for (int k_6 = 0; k_6 < 1024; k_6++) {
+    for (long k_6 = 0; k_6 < 1024; k_6++) {
       v_5 = uir_max_f32(v_5, x_buf_1[1024*i_4 + k_6]);
     }
     top_3[i_4] = v_5;
   }
   static float e_7[1048576];
-  for (int i_8 = 0; i_8 < 1024; i_8++) {
+  for (long i_8 = 0; i_8 < 1024; i_8++) {
     float shifted_9 = top_3[i_8] * -1.0f;
-    for (int i_10 = 0; i_10 < 1024; i_10++) {
+    for (long i_10 = 0; i_10 < 1024; i_10++) {
       e_7[1024*i_8 + i_10] = uir_exp2((x_buf_1[1024*i_8 + i_10] + shifted_9) * 1.442695f);
     }
   }
   static float scale_11[1024];
-  for (int i_12 = 0; i_12 < 1024; i_12++) {
+  for (long i_12 = 0; i_12 < 1024; i_12++) {
     float total_13 = -0.0f;
-    for (int k_14 = 0; k_14 < 1024; k_14++) {
+    for (long k_14 = 0; k_14 < 1024; k_14++) {
       total_13 = total_13 + e_7[1024*i_12 + k_14];
     }
     scale_11[i_12] = 1.0f / total_13;
   }
-  for (int i_15 = 0; i_15 < 1024; i_15++) {
+  for (long i_15 = 0; i_15 < 1024; i_15++) {
     float scale_r_16 = scale_11[i_15];
-    for (int i_17 = 0; i_17 < 1024; i_17++) {
+    for (long i_17 = 0; i_17 < 1024; i_17++) {
       y_buf_2[1024*i_15 + i_17] = e_7[1024*i_15 + i_17] * scale_r_16;
     }
   }

@@ -21,38 +21,38 @@ static inline float uir_exp2(float x) {
 
 void kernel(float *restrict q_buf_1, float *restrict k_buf_2, float *restrict v_buf_3, float *restrict y_buf_4) {
   static float scores_5[262144];
-  for (int i_6 = 0; i_6 < 512; i_6++) {
-    for (int i_7 = 0; i_7 < 512; i_7++) {
+  for (long i_6 = 0; i_6 < 512; i_6++) {
+    for (long i_7 = 0; i_7 < 512; i_7++) {
       float v_8 = -0.0f;
-      for (int k_9 = 0; k_9 < 64; k_9++) {
+      for (long k_9 = 0; k_9 < 64; k_9++) {
         v_8 = v_8 + (q_buf_1[64*i_6 + k_9] * k_buf_2[64*i_7 + k_9]);
       }
       scores_5[512*i_6 + i_7] = v_8;
     }
   }
   static float top_10[512];
-  for (int i_11 = 0; i_11 < 512; i_11++) {
+  for (long i_11 = 0; i_11 < 512; i_11++) {
     float v_12 = -INFINITY;
-    for (int k_13 = 0; k_13 < 512; k_13++) {
+    for (long k_13 = 0; k_13 < 512; k_13++) {
       v_12 = uir_max_f32(v_12, scores_5[512*i_11 + k_13] * 0.125f);
     }
     top_10[i_11] = v_12;
   }
   static float total_14[512];
-  for (int i_15 = 0; i_15 < 512; i_15++) {
+  for (long i_15 = 0; i_15 < 512; i_15++) {
     float v_16 = -0.0f;
     float shifted_17 = top_10[i_15] * -1.0f;
-    for (int k_18 = 0; k_18 < 512; k_18++) {
+    for (long k_18 = 0; k_18 < 512; k_18++) {
       v_16 = v_16 + uir_exp2(((scores_5[512*i_15 + k_18] * 0.125f) + shifted_17) * 1.442695f);
     }
     total_14[i_15] = v_16;
   }
-  for (int i_19 = 0; i_19 < 512; i_19++) {
+  for (long i_19 = 0; i_19 < 512; i_19++) {
     float shifted_20 = top_10[i_19] * -1.0f;
     float scale_21 = 1.0f / total_14[i_19];
-    for (int i_22 = 0; i_22 < 64; i_22++) {
+    for (long i_22 = 0; i_22 < 64; i_22++) {
       float mixed_23 = -0.0f;
-      for (int k_24 = 0; k_24 < 512; k_24++) {
+      for (long k_24 = 0; k_24 < 512; k_24++) {
         float soft_25 = uir_exp2(((scores_5[512*i_19 + k_24] * 0.125f) + shifted_20) * 1.442695f) * scale_21;
         mixed_23 = mixed_23 + (soft_25 * v_buf_3[64*k_24 + i_22]);
       }

@@ -36,27 +36,27 @@ static inline float uir_sqrt(float x) {
 
 void kernel(float *restrict x_buf_1, float *restrict gain_buf_2, float *restrict bias_buf_3, float *restrict y_buf_4) {
   static float total_5[1024];
-  for (int i_6 = 0; i_6 < 1024; i_6++) {
+  for (long i_6 = 0; i_6 < 1024; i_6++) {
     float v_7 = -0.0f;
-    for (int k_8 = 0; k_8 < 1024; k_8++) {
+    for (long k_8 = 0; k_8 < 1024; k_8++) {
       v_7 = v_7 + x_buf_1[1024*i_6 + k_8];
     }
     total_5[i_6] = v_7;
   }
   static float squares_9[1024];
-  for (int i_10 = 0; i_10 < 1024; i_10++) {
+  for (long i_10 = 0; i_10 < 1024; i_10++) {
     float v_11 = -0.0f;
     float d_12 = (total_5[i_10] * 0.0009765625f) * -1.0f;
-    for (int k_13 = 0; k_13 < 1024; k_13++) {
+    for (long k_13 = 0; k_13 < 1024; k_13++) {
       float d_14 = x_buf_1[1024*i_10 + k_13] + d_12;
       v_11 = v_11 + (d_14 * d_14);
     }
     squares_9[i_10] = v_11;
   }
-  for (int i_15 = 0; i_15 < 1024; i_15++) {
+  for (long i_15 = 0; i_15 < 1024; i_15++) {
     float d_16 = (total_5[i_15] * 0.0009765625f) * -1.0f;
     float scale_17 = 1.0f / uir_sqrt((squares_9[i_15] * 0.0009765625f) + 1e-05f);
-    for (int i_18 = 0; i_18 < 1024; i_18++) {
+    for (long i_18 = 0; i_18 < 1024; i_18++) {
       y_buf_4[1024*i_15 + i_18] = (((x_buf_1[1024*i_15 + i_18] + d_16) * scale_17) * gain_buf_2[i_18]) + bias_buf_3[i_18];
     }
   }

@@ -1,7 +1,7 @@
 void kernel(float *restrict a_buf_1, float *restrict x_buf_2, float *restrict y_buf_3) {
-  for (int i_4 = 0; i_4 < 2048; i_4++) {
+  for (long i_4 = 0; i_4 < 2048; i_4++) {
     float sums_5 = -0.0f;
-    for (int k_6 = 0; k_6 < 2048; k_6++) {
+    for (long k_6 = 0; k_6 < 2048; k_6++) {
       sums_5 = sums_5 + (a_buf_1[2048*i_4 + k_6] * x_buf_2[k_6]);
     }
     y_buf_3[i_4] = sums_5;

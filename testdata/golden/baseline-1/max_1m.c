@@ -4,7 +4,7 @@ static inline float uir_max_f32(float a, float b) { return a > b ? a : b > a ? b
 
 void kernel(float *restrict x_buf_1, float *restrict y_buf_2) {
   float top_3 = -INFINITY;
-  for (int k_4 = 0; k_4 < 1048576; k_4++) {
+  for (long k_4 = 0; k_4 < 1048576; k_4++) {
     top_3 = uir_max_f32(top_3, x_buf_1[k_4]);
   }
   y_buf_2[0] = top_3;

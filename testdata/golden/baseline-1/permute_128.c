@@ -1,7 +1,7 @@
 void kernel(float *restrict x_buf_1, float *restrict y_buf_2) {
-  for (int i_3 = 0; i_3 < 128; i_3++) {
-    for (int i_4 = 0; i_4 < 128; i_4++) {
-      for (int i_5 = 0; i_5 < 128; i_5++) {
+  for (long i_3 = 0; i_3 < 128; i_3++) {
+    for (long i_4 = 0; i_4 < 128; i_4++) {
+      for (long i_5 = 0; i_5 < 128; i_5++) {
         y_buf_2[16384*i_3 + 128*i_4 + i_5] = x_buf_1[16384*i_4 + 128*i_5 + i_3];
       }
     }

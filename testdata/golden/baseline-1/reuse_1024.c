@@ -1,6 +1,6 @@
 void kernel(float *restrict x_buf_1, float *restrict m_buf_2, float *restrict y_buf_3) {
-  for (int i_4 = 0; i_4 < 1024; i_4++) {
-    for (int i_5 = 0; i_5 < 1024; i_5++) {
+  for (long i_4 = 0; i_4 < 1024; i_4++) {
+    for (long i_5 = 0; i_5 < 1024; i_5++) {
       float x_6 = x_buf_1[i_5];
       float square_7 = x_6 * x_6;
       float r1_8 = 1.0f / (((1.0f / (square_7 + 1.0f)) + square_7) + 2.0f);

@@ -21,26 +21,26 @@ static inline float uir_exp2(float x) {
 
 void kernel(float *restrict x_buf_1, float *restrict y_buf_2) {
   static float top_3[1024];
-  for (int i_4 = 0; i_4 < 1024; i_4++) {
+  for (long i_4 = 0; i_4 < 1024; i_4++) {
     float v_5 = -INFINITY;
-    for (int k_6 = 0; k_6 < 1024; k_6++) {
+    for (long k_6 = 0; k_6 < 1024; k_6++) {
       v_5 = uir_max_f32(v_5, x_buf_1[1024*i_4 + k_6]);
     }
     top_3[i_4] = v_5;
   }
   static float total_7[1024];
-  for (int i_8 = 0; i_8 < 1024; i_8++) {
+  for (long i_8 = 0; i_8 < 1024; i_8++) {
     float v_9 = -0.0f;
     float shifted_10 = top_3[i_8] * -1.0f;
-    for (int k_11 = 0; k_11 < 1024; k_11++) {
+    for (long k_11 = 0; k_11 < 1024; k_11++) {
       v_9 = v_9 + uir_exp2((x_buf_1[1024*i_8 + k_11] + shifted_10) * 1.442695f);
     }
     total_7[i_8] = v_9;
   }
-  for (int i_12 = 0; i_12 < 1024; i_12++) {
+  for (long i_12 = 0; i_12 < 1024; i_12++) {
     float shifted_13 = top_3[i_12] * -1.0f;
     float scale_14 = 1.0f / total_7[i_12];
-    for (int i_15 = 0; i_15 < 1024; i_15++) {
+    for (long i_15 = 0; i_15 < 1024; i_15++) {
       y_buf_2[1024*i_12 + i_15] = uir_exp2((x_buf_1[1024*i_12 + i_15] + shifted_13) * 1.442695f) * scale_14;
     }
   }

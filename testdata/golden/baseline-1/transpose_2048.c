@@ -1,6 +1,6 @@
 void kernel(float *restrict x_buf_1, float *restrict y_buf_2) {
-  for (int i_3 = 0; i_3 < 2048; i_3++) {
-    for (int i_4 = 0; i_4 < 2048; i_4++) {
+  for (long i_3 = 0; i_3 < 2048; i_3++) {
+    for (long i_4 = 0; i_4 < 2048; i_4++) {
       y_buf_2[2048*i_3 + i_4] = x_buf_1[2048*i_4 + i_3];
     }
   }
