@@ -34,7 +34,7 @@ type visit struct {
 	depth      int
 	begin, end int
 	thread     *Stmt // the first statement of the thread loop around it, if any
-	routine    bool
+	routine    bool  // it is a routine, or lies anywhere inside one
 }
 
 // Place declares each temporary in the innermost block that holds all its uses, and gives it a home. So a temporary
@@ -94,7 +94,8 @@ func findLives(body []Stmt) []*life {
 		for _, s := range block {
 			time++
 			here := &visit{parent: parent, block: &block[0], depth: parent.depth + 1, begin: time, thread: thread}
-			_, here.routine = s.(Routine)
+			_, routine := s.(Routine)
+			here.routine = routine || parent.routine
 			for _, a := range Arrays(s) {
 				if a.Home != Unplaced {
 					continue
@@ -121,7 +122,7 @@ func findLives(body []Stmt) []*life {
 	return lives
 }
 
-// widen moves the ends of a life outward until they are statements of one block. That is never the body of a routine,
+// widen moves the ends of a life outward until they are statements of one block. That is never inside a routine,
 // which cannot see its thread's part of the arena.
 func (l *life) widen() {
 	for l.first.block != l.last.block || l.first.parent.routine {
