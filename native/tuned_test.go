@@ -48,6 +48,18 @@ func TestEachTechniqueKeepsTheBits(t *testing.T) {
 	}
 }
 
+// Each block of the batch makes a transposed copy of its operand, and then packs panels from that copy.
+func TestPanelsOfABlocksOwnCopyArePackedInTheBlock(t *testing.T) {
+	t.Setenv("UIRJIT_CPU_CACHES", "32768,1048576,33554432")
+	f := family{name: "batch", dtype: "f32", write: func(p *tensors, m, k, n int) {
+		all := []int{k, 8, m, n, 16}
+		left := p.spread(p.permute(p.input(8, k, 16, m), 1, 0, 3, 2), all, 3)
+		right := p.spread(p.permute(p.input(8, n, k), 2, 0, 1), all, 2, 4)
+		p.output(p.apply("neg", p.apply("stage", p.reduce("add", p.apply("mul", left, right), 1))))
+	}}
+	agree(t, parseFamily(t, f, [3]int{64, 130, 48}), native.Options{Threads: 1, VectorBytes: 16})
+}
+
 func TestRandomSizesKeepTheBits(t *testing.T) {
 	for seed := *shapeSeed; seed < *shapeSeed+*shapeCount; seed++ {
 		r, f := rand.New(rand.NewPCG(uint64(seed), 0)), families[seed%len(families)]

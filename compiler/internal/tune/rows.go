@@ -27,8 +27,12 @@ type rowGroup struct {
 	ahead []loops.Nest // what the nests' schedules want done once, before all blocks
 }
 
+// sameInEveryBlock reports whether e can be computed ahead of all blocks. An array that the group's own nests never
+// touched is one that tuning has since made, and that each block fills anew.
 func (g *rowGroup) sameInEveryBlock(e *loops.Expr) bool {
-	return !e.Vars.Has(g.block) && !slices.ContainsFunc(loops.Nodes(e), func(n *loops.Expr) bool { return g.pitch[n.Array] > 0 })
+	return !e.Vars.Has(g.block) && !slices.ContainsFunc(loops.Find(loops.Load, e), func(load *loops.Expr) bool {
+		return g.pitch[load.Array] > 0 || g.touched[load.Array] == 0
+	})
 }
 
 // groupRows finds the best group that starts with the first statement of body, and returns what follows it.
