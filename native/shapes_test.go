@@ -48,8 +48,8 @@ func (p *tensors) load(buffer tensor, shape ...int) tensor {
 
 func (p *tensors) input(shape ...int) tensor { return p.load(p.buffer(volume(shape)), shape...) }
 
-func (p *tensors) store(buffer, x tensor) {
-	p.op(nil, "after %v %v", buffer, p.op(nil, "store %v %v", buffer, p.reshape(x, volume(x.shape))))
+func (p *tensors) store(buffer, x tensor) tensor {
+	return p.op(buffer.shape, "after %v %v", buffer, p.op(nil, "store %v %v", buffer, p.reshape(x, volume(x.shape))))
 }
 
 func (p *tensors) output(x tensor) {

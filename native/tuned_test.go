@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	shapeCount = flag.Int("shapes", len(families), "how many programs of random sizes to tune")
+	shapeCount = flag.Int("shapes", len(families), "how many programs to tune: families at random sizes, and random compositions")
 	shapeSeed  = flag.Int("shape-seed", 0, "the seed of the first of them")
 )
 
@@ -25,7 +25,12 @@ const smallCaches = "4096,16384,65536"
 
 func parseFamily(t *testing.T, f family, sizes [3]int) *compiler.Program {
 	t.Helper()
-	program, err := compiler.Parse(t.Context(), f.name+".uir", []byte(f.at(sizes)))
+	return parseText(t, f.at(sizes))
+}
+
+func parseText(t *testing.T, text string) *compiler.Program {
+	t.Helper()
+	program, err := compiler.Parse(t.Context(), "test.uir", []byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -62,7 +67,10 @@ func TestPanelsOfABlocksOwnCopyArePackedInTheBlock(t *testing.T) {
 
 func TestRandomSizesKeepTheBits(t *testing.T) {
 	for seed := *shapeSeed; seed < *shapeSeed+*shapeCount; seed++ {
-		r, f := rand.New(rand.NewPCG(uint64(seed), 0)), families[seed%len(families)]
+		r, f := rand.New(rand.NewPCG(uint64(seed), 0)), families[seed/2%len(families)]
+		if seed%2 == 1 {
+			f = composed(r)
+		}
 		sizes := f.sizes
 		for i, size := range sizes {
 			sizes[i] = 1 + int(float64(size)*math.Exp2(r.Float64()*4-2.7))
@@ -80,7 +88,13 @@ func TestRandomSizesKeepTheBits(t *testing.T) {
 		}
 		t.Run(fmt.Sprint("seed ", seed, ": ", f.name, sizes, options, caches), func(t *testing.T) {
 			t.Setenv("UIRJIT_CPU_CACHES", caches)
-			agree(t, parseFamily(t, f, sizes), options)
+			program := f.at(sizes)
+			defer func() {
+				if t.Failed() {
+					t.Log(program)
+				}
+			}()
+			agree(t, parseText(t, program), options)
 		})
 	}
 }
