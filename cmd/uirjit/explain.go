@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -27,6 +28,9 @@ With --pass, print the program as it stands after that pass.`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeFiles("uir"),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if plain && pass == "" {
+				return errors.New("--plain needs --pass; without it, the counts are those of plain C already")
+			}
 			program, err := loadProgram(cmd, args[0])
 			if err != nil {
 				return err
