@@ -67,9 +67,10 @@ func (j *judge) measure(ctx context.Context, t *test, kernel *verify.CKernel) (*
 		func() (float64, error) { return sample(kernel) })
 }
 
-// Samples are split, in order, into rounds, and a round counts the fastest sample of each kernel: a disturbance only
-// ever adds time, and the two bests are close enough in time to have had the same machine. More samples make the rounds
-// longer. Of nine rounds, the lowest and the highest fall outside the interval.
+// Samples are split into rounds, and a round counts the fastest sample of each kernel, since a disturbance only ever
+// adds time. Rounds of consecutive samples show whether the machine was steady. The ratio comes from rounds that are
+// dealt out like cards, so that each has some of the quietest moment: lasting load slows two kernels unequally. Of nine
+// rounds, the lowest and the highest fall outside the interval.
 const rounds = 9
 
 // wantedSpread is the half-width of an interval that is narrow enough to stop at.
@@ -88,7 +89,7 @@ const (
 
 var (
 	always       = stage{3 * rounds, 5 * time.Second}
-	whileRough   = stage{9 * rounds, 10 * time.Second}  // the interval is wider than wantedSpread
+	whileRough   = stage{15 * rounds, 10 * time.Second}  // the interval is wider than wantedSpread
 	whileInDoubt = stage{18 * rounds, 30 * time.Second} // the interval holds the goal
 )
 
@@ -112,8 +113,10 @@ func sampleUntilSettled(goal float64, baseline, kernel func() (float64, error)) 
 		if pairs < stats.MinSamples || within(always) || pairs%rounds != 0 && within(current) {
 			continue
 		}
-		baselines, kernels := bestOfRounds(times[0]), bestOfRounds(times[1])
+		steadiness := stats.PairedRatio(bestOfRounds(times[0]), bestOfRounds(times[1]))
+		baselines, kernels := bestOfDealtRounds(times[0]), bestOfDealtRounds(times[1])
 		ratio := stats.PairedRatio(baselines, kernels)
+		ratio.Low, ratio.High = min(ratio.Low, steadiness.Low), max(ratio.High, steadiness.High)
 		speed := &Speed{
 			Ratio: ratio.Value, Low: ratio.Low, High: ratio.High, Samples: pairs, Goal: goal,
 			BaselineNS: math.Round(stats.Median(baselines).Value), KernelNS: math.Round(stats.Median(kernels).Value),
@@ -133,6 +136,16 @@ func bestOfRounds(samples []float64) []float64 {
 	best := make([]float64, min(rounds, len(samples)))
 	for i := range best {
 		best[i] = slices.Min(samples[i*len(samples)/len(best) : (i+1)*len(samples)/len(best)])
+	}
+	return best
+}
+
+func bestOfDealtRounds(samples []float64) []float64 {
+	best := slices.Clone(samples[:min(rounds, len(samples))])
+	for i, sample := range samples {
+		// Each deal starts one round later, so that a periodic disturbance does not always hit the same rounds.
+		round := (i + i/rounds) % rounds
+		best[round] = min(best[round], sample)
 	}
 	return best
 }

@@ -43,10 +43,23 @@ func TestSampling(t *testing.T) {
 	}
 }
 
+func TestAQuietMomentDecidesTheRatio(t *testing.T) {
+	sample := 0
+	speed, err := sampleUntilSettled(1.1, func() (float64, error) { return 400, nil }, func() (float64, error) {
+		if sample++; sample <= 2*rounds {
+			return 100, nil
+		}
+		return 200, nil
+	})
+	if err != nil || speed.Ratio != 4 || speed.Low != 2 {
+		t.Errorf("got %+v, %v; want a ratio of 4, and an interval that holds the busy machine's 2", speed, err)
+	}
+}
+
 func TestLastingDisturbanceIsNoticed(t *testing.T) {
 	sample := 0
 	speed, err := sampleUntilSettled(1.1, func() (float64, error) { return 400, nil }, func() (float64, error) {
-		if sample++; sample > always.pairs/2 && sample < 2*always.pairs {
+		if sample++; sample > always.pairs/2 && sample < whileRough.pairs/2 {
 			return 200, nil
 		}
 		return 100, nil

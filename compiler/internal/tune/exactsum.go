@@ -16,6 +16,8 @@ const (
 	minLongSum = 32 * sumBlock
 	// maxBackOff is the most blocks that are folded one by one, after failures in a row, before the next try.
 	maxBackOff = 63
+	// maxSumLanes keeps the tries off 64-byte vectors, which lower some CPUs' clocks and so slow the serial blocks too.
+	maxSumLanes = 8
 )
 
 func longSum(fold *loops.Expr) bool {
@@ -35,6 +37,11 @@ func (t *Tuner) sumInBlocks(nest loops.Nest, fold *loops.Expr, in setting) []loo
 // failure in a row it waits twice as long before it tries again.
 func (t *Tuner) blockSum(fold *loops.Expr, total *loops.Local) []loops.Stmt {
 	k, term := last(fold.Over), fold.Terms()[0]
+	// Squares have one sign, so few of their blocks are serial.
+	if square := term.Kind == loops.Apply && term.Op == ir.Mul && term.Args[0] == term.Args[1]; !square {
+		defer func(lanes int) { t.Lanes = lanes }(t.Lanes)
+		t.Lanes = min(t.Lanes, maxSumLanes)
+	}
 	block, step := t.Space.Counter(k.Name, k.Extent()/sumBlock), t.Space.Counter(k.Name, sumBlock)
 	inBlock := t.Rewriter().Set(k, block.Expr().Times(sumBlock).Add(step.Expr())).Expr(term)
 
