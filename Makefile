@@ -70,7 +70,7 @@ bench-go: ## run the Go benchmarks, which time uirjit itself
 	go test -run '^$$' -bench . -benchmem -timeout 30m ./...
 
 chart: build ## redraw the README's chart, docs/speedup.svg; stop other work first
-	$(UIRJIT) bench --budget 3m --svg docs/speedup.svg
+	$(UIRJIT) bench --budget 70s --svg docs/speedup.svg
 
 measure-targets: ## time the reference kernels against each target of the embedded suite
 	$(MEASURE)Targets -measure .
