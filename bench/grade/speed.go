@@ -89,7 +89,7 @@ const (
 
 var (
 	always       = stage{3 * rounds, 5 * time.Second}
-	whileRough   = stage{15 * rounds, 10 * time.Second}  // the interval is wider than wantedSpread
+	whileRough   = stage{15 * rounds, 10 * time.Second} // the interval is wider than wantedSpread
 	whileInDoubt = stage{18 * rounds, 30 * time.Second} // the interval holds the goal
 )
 
