@@ -64,7 +64,8 @@ func (fn *function) expr(e *loops.Expr) string {
 	case loops.Load:
 		return fn.load(e)
 	case loops.Position:
-		return "(int32_t)" + operand(fn.index(e.Index))
+		// An index prints its products without spaces, so operand would not see them.
+		return "(int32_t)(" + fn.index(e.Index) + ")"
 	case loops.Negative:
 		return fmt.Sprintf("%s < %d", fn.index(e.Index.Plus(-e.Index.Const)), -e.Index.Const)
 	case loops.Checked:
