@@ -75,10 +75,14 @@ func (t *Tuner) copies(nest loops.Nest, s Schedule, in setting, most int, body .
 
 // tileWeight allows more for the math ops, whose long chains only fill the pipes when several run side by side.
 func (t *Tuner) tileWeight(body []*loops.Expr) int {
-	if slices.ContainsFunc(loops.Find(loops.Apply, body...), func(e *loops.Expr) bool { return loops.IsMath(e.Op) }) {
+	if hasMath(body...) {
 		return tileWeight * t.Registers / 12
 	}
 	return tileWeight
+}
+
+func hasMath(body ...*loops.Expr) bool {
+	return slices.ContainsFunc(loops.Find(loops.Apply, body...), func(e *loops.Expr) bool { return loops.IsMath(e.Op) })
 }
 
 // evenOut shrinks a tile of that many vectors until the overlap of the last one wastes little.
@@ -102,19 +106,16 @@ func (t *Tuner) shapeMapTile(s *Schedule, nest loops.Nest, in setting) {
 		// A span of transposing tiles covers whole cache lines both ways, so that none is fetched twice.
 		s.Vectors = t.copies(nest, *s, in, min(room, line), value(nest))
 		s.Sweep, s.Span = AlongRows, lineLanes/minLanes
-	case s.Stream:
-		s.Vectors = t.copies(nest, *s, in, min(room, t.mapVectors(nest, *s)), value(nest))
 	default:
-		s.Vectors = evenOut(t.copies(nest, *s, in, min(room, t.mapVectors(nest, *s)), value(nest)), *s)
+		most := max(2, line)
+		if hasMath(value(nest)) {
+			most = foldLatency
+		}
+		s.Vectors = t.copies(nest, *s, in, min(room, most), value(nest))
+		if !s.Stream {
+			s.Vectors = evenOut(s.Vectors, *s)
+		}
 	}
-}
-
-// mapVectors is the most vectors that a plain map gains from having in one tile.
-func (t *Tuner) mapVectors(nest loops.Nest, s Schedule) int {
-	if t.tileWeight([]*loops.Expr{value(nest)}) > tileWeight {
-		return foldLatency
-	}
-	return max(2, lineLanes/s.Lanes)
 }
 
 // shapeFoldTile sizes the tile of a nest whose outputs fold side by side.

@@ -10,8 +10,8 @@ import (
 
 // An output too large to stay in cache is best streamed: written in whole cache lines that are never read first.
 
-// streams reports whether a nest without folds should stream its stores, and can.
-func (t *Tuner) streams(nest loops.Nest, s Schedule, in setting) bool {
+// worthStreaming reports whether the output of a nest without folds is better written past the caches.
+func (t *Tuner) worthStreaming(nest loops.Nest, in setting) bool {
 	store, bytes := nest.Stores[0], footprint(nest)
 	if in.group != nil {
 		if in.group.touched[store.Array] != 1 {
@@ -19,7 +19,12 @@ func (t *Tuner) streams(nest loops.Nest, s Schedule, in setting) bool {
 		}
 		bytes = in.group.bytes
 	}
-	return bytes > t.Stream && !in.cached && store.Array.DType != ir.Bool && !inPlace(nest) && t.onLines(store.Index, s.Lane) &&
+	return bytes > t.Stream && !in.cached && store.Array.DType != ir.Bool && !inPlace(nest)
+}
+
+// streams reports whether a nest without folds should stream its stores, and can.
+func (t *Tuner) streams(nest loops.Nest, s Schedule, in setting) bool {
+	return t.worthStreaming(nest, in) && t.onLines(nest.Stores[0].Index, s.Lane) &&
 		(s.Lane.Extent()%lineLanes == 0 || s.Lane.Extent() > lineLanes*lineLanes)
 }
 
@@ -31,9 +36,8 @@ func (t *Tuner) onLines(index *affine.Expr, lane *affine.Var) bool {
 // transposesOffLines reports whether a large nest transposes into rows that straddle cache lines. Each of its tiles
 // would leave many lines half written.
 func (t *Tuner) transposesOffLines(nest loops.Nest, fold *loops.Expr, s Schedule, in setting) bool {
-	store := nest.Stores[0]
-	return fold == nil && s.Row != nil && in.group == nil && !in.cached && footprint(nest) > t.Stream && store.Array.DType != ir.Bool &&
-		s.Lane.Extent() >= 4*lineLanes && !inPlace(nest) && unitAlong(store.Index, s.Lane) && !s.Stream
+	return fold == nil && s.Row != nil && in.group == nil && !s.Stream && t.worthStreaming(nest, in) &&
+		s.Lane.Extent() >= 4*lineLanes && unitAlong(nest.Stores[0].Index, s.Lane)
 }
 
 // throughBlocks computes a block at a time into a temporary that stays in cache, and streams each of its rows out.
