@@ -29,8 +29,8 @@ type ClassOptions struct {
 
 // Progress says how far [Class] has come.
 type Progress struct {
-	// Done of ToDo tests have been run, over all submissions. Kept more had a result that still holds.
-	Done, ToDo, Kept int
+	// Done of Due tests have been run, over all submissions. Kept more had a result that still holds.
+	Done, Due, Kept int
 	// Left estimates the time to the end. It is 0 until a test is done.
 	Left time.Duration
 	// Submission is the name of the one being graded, safe to print, and empty at the start.
@@ -145,8 +145,8 @@ func (c *class) survey(ctx context.Context, students []*student) error {
 		if len(old.Tests) > 0 && old.Suite.SHA256 != c.identity.SHA256 {
 			otherSuite++
 		}
-		kept, toDo := c.resume(s, old)
-		c.progress.Kept, c.progress.ToDo = c.progress.Kept+len(kept.Tests), c.progress.ToDo+len(toDo)
+		kept, due := c.resume(s, old)
+		c.progress.Kept, c.progress.Due = c.progress.Kept+len(kept.Tests), c.progress.Due+len(due)
 	}
 	if otherSuite > 0 {
 		c.warnings = append(c.warnings, fmt.Sprintf("the suite or rubric of %d of the records differed from this one: "+
@@ -165,7 +165,7 @@ func (c *class) previous(s *student) (*record, error) {
 }
 
 // resume starts a record with those of the old results that still hold, and lists the tests that are left.
-func (c *class) resume(s *student, old *record) (r *record, toDo []*test) {
+func (c *class) resume(s *student, old *record) (r *record, due []*test) {
 	r = &record{Version: recordVersion, Submission: identity{s.Name, s.hash}, Suite: c.identity}
 	known := map[string]entry{}
 	if s.hash != "" && s.hash == old.Submission.SHA256 {
@@ -177,10 +177,10 @@ func (c *class) resume(s *student, old *record) (r *record, toDo []*test) {
 		if e, ok := known[t.Name]; ok && c.holds(t, e, old.Runs[e.Run]) {
 			r.add(t, t.score(e.Result), old.Runs[e.Run])
 		} else {
-			toDo = append(toDo, t)
+			due = append(due, t)
 		}
 	}
-	return r, toDo
+	return r, due
 }
 
 // holds reports whether running the test again would tell nothing new. Weights and targets only change the sum.
@@ -206,14 +206,14 @@ func (c *class) grade(ctx context.Context, s *student) error {
 	if err != nil {
 		return err
 	}
-	r, toDo := c.resume(s, old)
+	r, due := c.resume(s, old)
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
 	removePartials(dir)
 	c.progress.Submission, c.progress.Finished = text.Line(s.Name), nil
-	if len(toDo) > 0 {
-		if err := c.examine(ctx, s, r, toDo); err != nil {
+	if len(due) > 0 {
+		if err := c.examine(ctx, s, r, due); err != nil {
 			return err
 		}
 	}
@@ -237,13 +237,13 @@ func (c *class) grade(ctx context.Context, s *student) error {
 }
 
 // examine runs the tests that are left, and saves the record after each.
-func (c *class) examine(ctx context.Context, s *student, r *record, toDo []*test) error {
+func (c *class) examine(ctx context.Context, s *student, r *record, due []*test) error {
 	candidate, err := s.Open(ctx, c.policy)
 	if err != nil {
 		return err
 	}
 	defer candidate.Close()
-	return c.runAll(ctx, candidate, toDo, func(t *test, result Result) error {
+	return c.runAll(ctx, candidate, due, func(t *test, result Result) error {
 		r.add(t, result, c.conditions)
 		if result.Speed != nil && result.Speed.noisy() && !slices.Contains(c.noisy, text.Line(s.Name)) {
 			c.noisy = append(c.noisy, text.Line(s.Name))
@@ -253,7 +253,7 @@ func (c *class) examine(ctx context.Context, s *student, r *record, toDo []*test
 		}
 		p := &c.progress
 		p.Done++
-		p.Left = time.Since(c.started) / time.Duration(p.Done) * time.Duration(max(0, p.ToDo-p.Done))
+		p.Left = time.Since(c.started) / time.Duration(p.Done) * time.Duration(max(0, p.Due-p.Done))
 		c.report()
 		return nil
 	})

@@ -94,14 +94,14 @@ func (g *gradeProgress) show(p grade.Progress) {
 	}
 	switch {
 	case p.Submission == "":
-		fmt.Fprintf(g.w, "%d tests to run, %d results kept from earlier runs\n", p.ToDo, p.Kept)
-		g.bar = newTestBar(g.w, p.ToDo)
+		fmt.Fprintf(g.w, "%d tests to run, %d results kept from earlier runs\n", p.Due, p.Kept)
+		g.bar = newTestBar(g.w, p.Due)
 	case p.Finished != nil:
 		g.clear()
 		fmt.Fprintf(g.w, "%s: %g / %g (%d of %d tests run%s)\n",
-			p.Submission, p.Finished.Score, p.Finished.MaxScore, p.Done, p.ToDo, left)
+			p.Submission, p.Finished.Score, p.Finished.MaxScore, p.Done, p.Due, left)
 	}
-	if p.ToDo > 0 && !g.bar.IsFinished() {
+	if p.Due > 0 && !g.bar.IsFinished() {
 		g.bar.Describe(fmt.Sprintf("grading %.20s%s", p.Submission, left))
 		_ = g.bar.Set(p.Done)
 	}
