@@ -55,10 +55,11 @@ func (t *Tuner) SpreadPrefetches() { t.program.Body = spreadPrefetches(t.program
 
 func spreadPrefetches(body []loops.Stmt) []loops.Stmt {
 	var spans []loops.Span
-	var rest []loops.Stmt
+	var before, rest []loops.Stmt
 	for _, s := range body {
 		if prefetch, ok := s.(loops.Prefetch); ok {
-			spans = append(spans, prefetch.Span)
+			// A prefetch may only move down, since the statements above it define the variables of its index.
+			spans, before, rest = append(spans, prefetch.Span), append(before, rest...), nil
 		} else {
 			rest = append(rest, loops.MapBlocks(s, spreadPrefetches))
 		}
@@ -66,7 +67,7 @@ func spreadPrefetches(body []loops.Stmt) []loops.Stmt {
 	for _, span := range spans {
 		rest = spreadOver(rest, span)
 	}
-	return rest
+	return append(before, rest...)
 }
 
 // spreadOver gives each loop of body a part of span, in proportion to the time it takes.

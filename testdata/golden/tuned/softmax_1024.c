@@ -15,7 +15,9 @@ typedef __UINT8_TYPE__ uint8_t;
 #ifdef __clang__
 #define UIR_INTERLEAVED
 #else
-#define UIR_INTERLEAVED __attribute__((optimize("schedule-insns", "sched-pressure", "fp-contract=off")))
+/* GCC's predictive commoning reuses a vector from an earlier iteration even if a store has since changed some of its lanes. */
+#pragma GCC optimize("no-predictive-commoning", "fp-contract=off")
+#define UIR_INTERLEAVED __attribute__((optimize("schedule-insns", "sched-pressure", "no-predictive-commoning", "fp-contract=off")))
 #endif
 typedef void (*uir_task)(int32_t task, int32_t worker, void *ctx);
 typedef void (*uir_pool)(int32_t threads, int32_t tasks, uir_task body, void *ctx);
