@@ -71,7 +71,7 @@ func (p *Program) countOps() int {
 // function is the %out of a program.
 type function struct {
 	out               *ir.Node
-	schedule          *ir.Schedule
+	listing           *ir.Listing
 	params, constants []*ir.Node
 	work              int // elements in all its values
 }
@@ -81,7 +81,7 @@ func (p *Program) newFunction() (*function, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &function{out: roots[len(roots)-1], schedule: p.checked.Schedule(roots)}
+	f := &function{out: roots[len(roots)-1], listing: p.checked.Listing(roots)}
 	for _, n := range ir.PostOrder(roots, nil) {
 		f.work = min(f.work+n.Shape.Size(), ir.MaxElements)
 		switch n.Op {
@@ -95,14 +95,14 @@ func (p *Program) newFunction() (*function, error) {
 }
 
 func (f *function) compare(ctx context.Context, candidate *function, params map[int64][]uint32) error {
-	want, err := interp.Evaluate(ctx, f.schedule, f.out, interp.Options{Params: params})
+	want, err := interp.Evaluate(ctx, f.listing, f.out, interp.Options{Params: params})
 	if _, undefined := errors.AsType[*interp.Fault](err); undefined {
 		return nil
 	} else if err != nil {
 		return err
 	}
 	// A candidate that takes a hundred times the work is no simplification, and must not be able to stall its judge.
-	got, err := interp.Evaluate(ctx, candidate.schedule, candidate.out, interp.Options{Params: params, MaxSteps: int64(1e6 + 100*f.work)})
+	got, err := interp.Evaluate(ctx, candidate.listing, candidate.out, interp.Options{Params: params, MaxSteps: int64(1e6 + 100*f.work)})
 	if ctx.Err() != nil {
 		return ctx.Err()
 	} else if err != nil {

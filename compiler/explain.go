@@ -133,7 +133,7 @@ func (p *Program) Dump(pass string, plan Plan, target *Target) (string, error) {
 	case passCheck:
 		return p.outputs().String(), nil
 	case passSimplify:
-		return l.schedule.String(), nil
+		return l.listing.String(), nil
 	}
 	l.run(func(done string) bool { return done != pass })
 	if l.loops == nil {

@@ -53,8 +53,8 @@ func (p *Program) CheckAsserts(ctx context.Context) error {
 		return p.invalid(limit)
 	}
 	for _, roots := range runs {
-		schedule := p.checked.Schedule(roots)
-		touched, written := schedule.Accesses()
+		listing := p.checked.Listing(roots)
+		touched, written := listing.Accesses()
 		maps.Copy(touched, written)
 		storages := slices.SortedFunc(maps.Keys(touched), ir.ByID)
 		if err := ir.CheckMemory(storages); err != nil {
@@ -66,7 +66,7 @@ func (p *Program) CheckAsserts(ctx context.Context) error {
 				memory[n] = p.initial(n).Bytes
 			}
 		}
-		if err := interp.Run(ctx, schedule, interp.Options{Buffers: memory}); err != nil {
+		if err := interp.Run(ctx, listing, interp.Options{Buffers: memory}); err != nil {
 			return p.public(err)
 		}
 	}

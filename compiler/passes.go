@@ -9,17 +9,17 @@ import (
 	"github.com/uirjit/uirjit/compiler/internal/tune"
 )
 
-// lowering is a program on its way from a schedule to C.
+// lowering is a program on its way from a listing to C.
 type lowering struct {
 	strategy Plan
 	tuned    bool
 	loopless bool
 	target   tune.Target
 
-	schedule *ir.Schedule
-	plan     *plan.Plan
-	loops    *loops.Program
-	tuner    *tune.Tuner
+	listing *ir.Listing
+	plan    *plan.Plan
+	loops   *loops.Program
+	tuner   *tune.Tuner
 }
 
 // The most statements that an upcast loop unrolls to. Plain C has the course's size limit to meet.
@@ -32,7 +32,7 @@ var passes = []struct {
 	run  func(*lowering)
 }{
 	{"plan", nil, func(l *lowering) {
-		l.plan = plan.New(l.schedule, plan.Strategy(l.strategy), plan.Cache{L2: l.target.L2, L3: l.target.L3})
+		l.plan = plan.New(l.listing, plan.Strategy(l.strategy), plan.Cache{L2: l.target.L2, L3: l.target.L3})
 	}},
 	{"rangeify", nil, func(l *lowering) {
 		l.loops = loops.Rangeify(l.plan)
@@ -73,7 +73,7 @@ func (p *Program) newLowering(strategy Plan, target *Target) (*lowering, error) 
 	if l.target, err = target.resolve(); err != nil {
 		return nil, err
 	}
-	l.schedule, err = p.lowered()
+	l.listing, err = p.lowered()
 	return l, err
 }
 

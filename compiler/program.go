@@ -18,10 +18,10 @@ type Program struct {
 	declared map[*ir.Node][]byte
 
 	// These are worked out on first use.
-	outputs    func() *ir.Schedule
+	outputs    func() *ir.Listing
 	runnable   func() error
 	buffers    func() []Buffer
-	simplified func() (*ir.Schedule, *ir.Graph)
+	simplified func() (*ir.Listing, *ir.Graph)
 	asserts    func() ([][]*ir.Node, *ir.Error)
 	out        func() ([]*ir.Node, error)
 }
@@ -31,7 +31,7 @@ func newProgram(src source, checked *check.Program) *Program {
 	p.outputs = sync.OnceValue(checked.Outputs)
 	p.runnable = sync.OnceValue(p.checkRunnable)
 	p.buffers = sync.OnceValue(p.describeBuffers)
-	p.simplified = sync.OnceValues(func() (*ir.Schedule, *ir.Graph) { return simplify.Schedule(p.outputs()) })
+	p.simplified = sync.OnceValues(func() (*ir.Listing, *ir.Graph) { return simplify.Listing(p.outputs()) })
 	p.asserts = sync.OnceValues(checked.Asserts)
 	p.out = sync.OnceValues(p.inlineOut)
 	return p
@@ -58,10 +58,10 @@ func (p *Program) describeBuffers() []Buffer {
 
 // controlStorages finds the memory whose contents reach a loop bound, an index, a divisor or a shift count, directly or
 // by way of other memory. An offset does not count, since any contents keep it in bounds.
-func controlStorages(schedule *ir.Schedule) map[*ir.Node]bool {
+func controlStorages(listing *ir.Listing) map[*ir.Node]bool {
 	var pending []*ir.Node
 	stored := map[*ir.Node][]*ir.Node{}
-	for item := range schedule.Root.All() {
+	for item := range listing.Root.All() {
 		switch n := item.Node; {
 		case n == nil:
 			pending = append(pending, item.Loop.Range.Args[0])
@@ -119,25 +119,25 @@ func (p *Program) LoopsAllowed() bool {
 
 // checkRunnable says why the outputs cannot be computed, whatever the data.
 func (p *Program) checkRunnable() error {
-	schedule := p.outputs()
-	for item := range schedule.Root.All() {
+	listing := p.outputs()
+	for item := range listing.Root.All() {
 		if n := item.Node; n != nil && n.Op == ir.Param {
 			return p.invalidAt(n, "an output needs param %d, which no call binds", n.Slot)
 		}
 	}
-	if err := ir.CheckMemory(slices.Concat(schedule.Buffers, schedule.Allocs())); err != nil {
+	if err := ir.CheckMemory(slices.Concat(listing.Buffers, listing.Allocs())); err != nil {
 		return p.invalid(err)
 	}
 	return nil
 }
 
-// lowered returns the schedule that code is generated from: that of the outputs, simplified.
-func (p *Program) lowered() (*ir.Schedule, error) {
+// lowered returns the listing that code is generated from: that of the outputs, simplified.
+func (p *Program) lowered() (*ir.Listing, error) {
 	if err := p.runnable(); err != nil {
 		return nil, err
 	}
-	schedule, _ := p.simplified()
-	return schedule, nil
+	listing, _ := p.simplified()
+	return listing, nil
 }
 
 var faultCauses = map[ir.Op]string{

@@ -112,7 +112,7 @@ func (p *Program) render(plan Plan, target *Target) (*Code, error) {
 	}
 	l.run(nil)
 	code := &Code{TempBytes: l.tempBytes()}
-	code.FLOPs, code.BytesMoved = leastWork(l.schedule)
+	code.FLOPs, code.BytesMoved = leastWork(l.listing)
 	if code.TempBytes > ir.MaxMemoryBytes {
 		return nil, p.invalidAt(nil, "the temporaries of the %v plan take %d bytes, and the limit on memory is %d", plan, code.TempBytes, int64(ir.MaxMemoryBytes))
 	}

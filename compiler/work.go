@@ -7,9 +7,9 @@ import (
 	"github.com/uirjit/uirjit/compiler/internal/loops"
 )
 
-// leastWork counts the arithmetic of a schedule with nothing recomputed, and the buffer bytes that it must move.
+// leastWork counts the arithmetic of a listing with nothing recomputed, and the buffer bytes that it must move.
 // A loop whose count is only known at run time counts once.
-func leastWork(schedule *ir.Schedule) (flops, bytes int64) {
+func leastWork(listing *ir.Listing) (flops, bytes int64) {
 	var arithmetic float64
 	read, written := map[*ir.Node]float64{}, map[*ir.Node]float64{}
 	var count func(block *ir.Block, runs float64)
@@ -29,8 +29,8 @@ func leastWork(schedule *ir.Schedule) (flops, bytes int64) {
 			}
 		}
 	}
-	count(schedule.Root, 1)
-	for _, buffer := range schedule.Buffers {
+	count(listing.Root, 1)
+	for _, buffer := range listing.Buffers {
 		size := float64(buffer.Shape.Size())
 		bytes += int64(min(read[buffer], size)+min(written[buffer], size)) * int64(buffer.DType.Size())
 	}

@@ -34,8 +34,8 @@ func (p *Program) Written() []*ir.Node { return p.written }
 // Named returns the node of a statement, or nil.
 func (p *Program) Named(name string) *ir.Node { return p.names[name].node }
 
-// Outputs schedules all that the last version of each buffer needs.
-func (p *Program) Outputs() *ir.Schedule {
+// Outputs lists all that the last version of each buffer needs.
+func (p *Program) Outputs() *ir.Listing {
 	next := map[*ir.Node]*ir.Node{}
 	for _, n := range p.written {
 		if n.Op == ir.After && len(n.Open) == 0 {
@@ -49,7 +49,7 @@ func (p *Program) Outputs() *ir.Schedule {
 		}
 		roots = append(roots, p.lazy.Of(version))
 	}
-	return p.Schedule(roots)
+	return p.Listing(roots)
 }
 
 // Asserts groups the asserts, in file order, into the roots of runs that each start on fresh memory. Asserts with no
@@ -100,7 +100,7 @@ func withArguments(inliner *derive.Inliner, n *ir.Node) ([]*ir.Node, *ir.Error) 
 	return append(slices.Clip(inliner.Arguments), inlined), err
 }
 
-// Schedule puts roots that came from Asserts or Inline in running order.
-func (p *Program) Schedule(roots []*ir.Node) *ir.Schedule {
-	return p.layout.Schedule(p.Buffers, roots)
+// Listing puts roots that came from Asserts or Inline in running order.
+func (p *Program) Listing(roots []*ir.Node) *ir.Listing {
+	return p.layout.Listing(p.Buffers, roots)
 }

@@ -1,6 +1,6 @@
-// Package interp is the reference semantics: it runs a schedule as written, one whole value after another.
+// Package interp is the reference semantics: it runs a listing as written, one whole value after another.
 //
-// A schedule is first translated into closures, one for each item, so that a hand-written loop does no look-ups. A
+// A listing is first translated into closures, one for each item, so that a hand-written loop does no look-ups. A
 // scalar lives in a cell. A shaped value is a strided view, so movement ops copy nothing, and is dropped after its last
 // use. Every shaped op reads its operands through scan.
 package interp
@@ -17,7 +17,7 @@ import (
 
 // Options are the inputs of a run.
 type Options struct {
-	Buffers  map[*ir.Node][]byte // at least those that the schedule touches; stores write to them
+	Buffers  map[*ir.Node][]byte // at least those that the listing touches; stores write to them
 	Params   map[int64][]uint32  // the elements of each free param, by slot
 	MaxSteps int64               // elements computed, moved or folded; 0 for no bound
 	Mistake  Mistake
@@ -43,20 +43,20 @@ type AssertFailure struct {
 
 func (f *AssertFailure) Error() string { return "assert failed: %" + f.Node.Name }
 
-// Run runs a schedule. Its error is a *Fault, an *AssertFailure, an *ir.Error for a limit, ErrStepBudget or the
+// Run runs a listing. Its error is a *Fault, an *AssertFailure, an *ir.Error for a limit, ErrStepBudget or the
 // context's.
-func Run(ctx context.Context, schedule *ir.Schedule, options Options) error {
-	_, err := Evaluate(ctx, schedule, nil, options)
+func Run(ctx context.Context, listing *ir.Listing, options Options) error {
+	_, err := Evaluate(ctx, listing, nil, options)
 	return err
 }
 
-// Evaluate is Run, and returns the elements of result, a value at the top level of the schedule.
-func Evaluate(ctx context.Context, schedule *ir.Schedule, result *ir.Node, options Options) (words []uint32, err error) {
+// Evaluate is Run, and returns the elements of result, a value at the top level of the listing.
+func Evaluate(ctx context.Context, listing *ir.Listing, result *ir.Node, options Options) (words []uint32, err error) {
 	m := &machine{ctx: ctx, Options: options, cells: map[*ir.Node]*cell{}, storages: map[*ir.Node]*storage{}}
 	if m.MaxSteps <= 0 {
 		m.MaxSteps = math.MaxInt64
 	}
-	_, m.written = schedule.Accesses()
+	_, m.written = listing.Accesses()
 	defer func() {
 		switch thrown := recover().(type) {
 		case nil:
@@ -69,7 +69,7 @@ func Evaluate(ctx context.Context, schedule *ir.Schedule, result *ir.Node, optio
 	if result != nil {
 		m.cell(result)
 	}
-	m.runTopLevel(schedule.Root, result)
+	m.runTopLevel(listing.Root, result)
 	if result == nil {
 		return nil, nil
 	}

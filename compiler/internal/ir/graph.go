@@ -74,7 +74,7 @@ func (g *Graph) Rebuild(old *Node, args []*Node) *Node {
 	return g.Make(n)
 }
 
-// Pin is Rebuild for a load or store that has its place in a schedule: the result is equal to no other node, and keeps
+// Pin is Rebuild for a load or store that has its place in a listing: the result is equal to no other node, and keeps
 // the given open ranges whatever its operands are.
 func (g *Graph) Pin(old *Node, args, open []*Node) *Node {
 	g.At(old.Name, old.Pos)

@@ -59,7 +59,7 @@ func (op Op) IsEffect() bool { return op == Store || op == End }
 // IsValue reports whether the op gives a value.
 func (op Op) IsValue() bool { return !op.IsMemory() && !op.IsEffect() && op != Assert }
 
-// Listed reports whether a schedule has an item for a node of this op.
+// Listed reports whether a listing has an item for a node of this op.
 func (op Op) Listed() bool { return op != Const && op != Range && op != End && !op.IsMemory() }
 
 var opNames = [...]string{

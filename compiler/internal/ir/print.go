@@ -76,9 +76,9 @@ func (n *Node) attributes() string {
 	return ""
 }
 
-// String lists the schedule in running order, with loops indented and each node named by its ID.
-func (s *Schedule) String() string {
-	p := schedulePrinter{printed: map[*Node]bool{}}
+// String prints the listing in running order, with loops indented and each node named by its ID.
+func (s *Listing) String() string {
+	p := listingPrinter{printed: map[*Node]bool{}}
 	for _, buffer := range s.Buffers {
 		p.node(buffer, "")
 	}
@@ -86,12 +86,12 @@ func (s *Schedule) String() string {
 	return p.text.String()
 }
 
-type schedulePrinter struct {
+type listingPrinter struct {
 	text    strings.Builder
 	printed map[*Node]bool
 }
 
-func (p *schedulePrinter) block(b *Block, indent string) {
+func (p *listingPrinter) block(b *Block, indent string) {
 	for _, alloc := range b.Allocs {
 		p.node(alloc, indent)
 	}
@@ -106,7 +106,7 @@ func (p *schedulePrinter) block(b *Block, indent string) {
 }
 
 // node prints n after the views that it is built on, which no block lists.
-func (p *schedulePrinter) node(n *Node, indent string) {
+func (p *listingPrinter) node(n *Node, indent string) {
 	unprintedView := func(m *Node) bool { return m == n || m.Op == View && !p.printed[m] }
 	for _, m := range PostOrder([]*Node{n}, unprintedView) {
 		p.printed[m] = true

@@ -21,13 +21,13 @@ func Rangeify(chosen *plan.Plan) *Program {
 		elements: map[element]*Expr{},
 	}
 	program := &Program{Builder: r.Builder}
-	for _, buffer := range chosen.Schedule.Buffers {
+	for _, buffer := range chosen.Listing.Buffers {
 		array := r.newArray(buffer, "")
 		array.Home = Caller
 		r.arrays[buffer] = array
 		program.Buffers = append(program.Buffers, array)
 	}
-	program.Body = r.block(chosen.Schedule.Root)
+	program.Body = r.block(chosen.Listing.Root)
 	return program
 }
 

@@ -6,9 +6,9 @@ import (
 	"github.com/uirjit/uirjit/compiler/internal/ir"
 )
 
-// Schedule puts what lies beneath the roots in running order: depth first, so that the roots come in the order given
+// Listing puts what lies beneath the roots in running order: depth first, so that the roots come in the order given
 // and a value comes as late as it can. Any root that touches memory must have been a root of the layout.
-func (l *Layout) Schedule(buffers, roots []*ir.Node) *ir.Schedule {
+func (l *Layout) Listing(buffers, roots []*ir.Node) *ir.Listing {
 	order, _ := l.order(roots, ir.PostOrder(roots, nil)) // New found an order for the whole, so each part has one
 	blocks := map[*Loop]*ir.Block{}
 	block := func(loop *Loop) *ir.Block {
@@ -31,7 +31,7 @@ func (l *Layout) Schedule(buffers, roots []*ir.Node) *ir.Schedule {
 			b.Items = append(b.Items, ir.Item{Node: n})
 		}
 	}
-	return &ir.Schedule{Buffers: buffers, Root: block(l.top)}
+	return &ir.Listing{Buffers: buffers, Root: block(l.top)}
 }
 
 // order sorts nodes, which are all that lies beneath the roots, so that the items of each loop are in running order.

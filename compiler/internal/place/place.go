@@ -44,7 +44,7 @@ func common(a, b *Loop) *Loop {
 	return a
 }
 
-// Layout holds the place of every node of a program. Any part of the program is scheduled by the layout of the whole.
+// Layout holds the place of every node of a program. Any part of the program is listed by the layout of the whole.
 type Layout struct {
 	top      *Loop
 	loops    map[*ir.Node]*Loop // by range

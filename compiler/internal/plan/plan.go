@@ -1,4 +1,4 @@
-// Package plan decides which values of a schedule live in temporaries.
+// Package plan decides which values of a listing live in temporaries.
 //
 // It walks from the stores back to the loads, and carries along each value's uses: which loop nest wants which
 // element, and how often. At each value one function, decide, looks at those uses. A value that gets a temporary
@@ -54,11 +54,11 @@ func (r Reason) String() string {
 	}[r]
 }
 
-// Plan is a schedule with its temporaries chosen.
+// Plan is a listing with its temporaries chosen.
 type Plan struct {
-	Schedule *ir.Schedule
+	Listing *ir.Listing
 	*Views
-	// Kept lists the values that are computed once, at their turn in the schedule.
+	// Kept lists the values that are computed once, at their turn in the listing.
 	Kept map[*ir.Node]Reason
 
 	users map[*ir.Node]int
@@ -136,17 +136,17 @@ type planner struct {
 	reduced map[*ir.Node]bool
 }
 
-// New plans a schedule.
-func New(schedule *ir.Schedule, strategy Strategy, cache Cache) *Plan {
+// New plans a listing.
+func New(listing *ir.Listing, strategy Strategy, cache Cache) *Plan {
 	p := &planner{
-		Plan:     &Plan{Schedule: schedule, Views: newViews(), Kept: map[*ir.Node]Reason{}, users: map[*ir.Node]int{}},
+		Plan:     &Plan{Listing: listing, Views: newViews(), Kept: map[*ir.Node]Reason{}, users: map[*ir.Node]int{}},
 		strategy: strategy,
 		cache:    cache,
 		uses:     map[*ir.Node][]use{},
 		effort:   map[*ir.Node]effort{},
 		reduced:  map[*ir.Node]bool{},
 	}
-	p.order = newTimeline(schedule.Root, p.Views)
+	p.order = newTimeline(listing.Root, p.Views)
 	for _, n := range p.order.nodes {
 		for _, arg := range n.Args {
 			p.users[arg]++

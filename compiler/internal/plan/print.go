@@ -7,7 +7,7 @@ import (
 	"github.com/uirjit/uirjit/compiler/internal/ir"
 )
 
-// String lists each value of the schedule with what the plan does with it.
+// String lists each value of the listing with what the plan does with it.
 func (p *Plan) String() string {
 	var text strings.Builder
 	var list func(block *ir.Block)
@@ -20,6 +20,6 @@ func (p *Plan) String() string {
 			}
 		}
 	}
-	list(p.Schedule.Root)
+	list(p.Listing.Root)
 	return text.String()
 }

@@ -9,7 +9,7 @@ import (
 // assumedTrips stands in for the count of a loop whose bound is only known at run time.
 const assumedTrips = 1024
 
-// timeline numbers the nodes of a schedule in the order of its text.
+// timeline numbers the nodes of a listing in the order of its text.
 type timeline struct {
 	nodes  []*ir.Node
 	turns  map[*ir.Node]turn

@@ -104,7 +104,7 @@ func evaluate(t *testing.T, n *ir.Node, params map[int64][]uint32) ([]uint32, er
 	for _, m := range ir.PostOrder([]*ir.Node{n}, func(m *ir.Node) bool { return m.Op.Listed() }) {
 		root.Items = append(root.Items, ir.Item{Node: m})
 	}
-	return interp.Evaluate(t.Context(), &ir.Schedule{Root: root}, n, interp.Options{Params: params})
+	return interp.Evaluate(t.Context(), &ir.Listing{Root: root}, n, interp.Options{Params: params})
 }
 
 func listing(n *ir.Node) string {

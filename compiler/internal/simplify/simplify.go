@@ -1,7 +1,7 @@
-// Package simplify rewrites a schedule without changing a bit of what it computes on any input on which it has no
+// Package simplify rewrites a listing without changing a bit of what it computes on any input on which it has no
 // runtime error.
 //
-// It copies the schedule into a new graph, item by item, and applies the table of rules to each value as it is copied.
+// It copies the listing into a new graph, item by item, and applies the table of rules to each value as it is copied.
 // Loads, stores and loops keep their places. So does every value, because a rewrite that would change the ranges open
 // in a node is refused; as is one that would widen its interval, on which a proof of bounds may rest.
 package simplify
@@ -19,11 +19,11 @@ type simplifier struct {
 	listed map[*ir.Node]bool
 }
 
-// Schedule returns the simplified schedule and the graph that holds its nodes. Versions have done their work, so an
+// Listing returns the simplified listing and the graph that holds its nodes. Versions have done their work, so an
 // after is replaced by its storage.
-func Schedule(schedule *ir.Schedule) (*ir.Schedule, *ir.Graph) {
+func Listing(listing *ir.Listing) (*ir.Listing, *ir.Graph) {
 	s := newSimplifier(rules)
-	return s.schedule(schedule), s.graph
+	return s.listing(listing), s.graph
 }
 
 // Value returns the simplified form of a value that has no call or memory beneath it.
@@ -40,8 +40,8 @@ func (s *simplifier) value(root *ir.Node) *ir.Node {
 	return s.copies[root]
 }
 
-func (s *simplifier) schedule(old *ir.Schedule) *ir.Schedule {
-	result := &ir.Schedule{Buffers: s.copyAll(old.Buffers), Root: s.block(old.Root)}
+func (s *simplifier) listing(old *ir.Listing) *ir.Listing {
+	result := &ir.Listing{Buffers: s.copyAll(old.Buffers), Root: s.block(old.Root)}
 	prune(result.Root, map[*ir.Node]bool{})
 	return result
 }

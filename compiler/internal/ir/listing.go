@@ -5,14 +5,14 @@ import (
 	"slices"
 )
 
-// Schedule is a program in running order, with calls inlined. Versions have done their work by now: a load takes a
+// Listing is a program in running order, with calls inlined. Versions have done their work by now: a load takes a
 // snapshot of its storage when its turn comes, and a store writes when its turn comes.
-type Schedule struct {
+type Listing struct {
 	Buffers []*Node // every buffer of the program, used or not, in slot order
 	Root    *Block
 }
 
-// Block is the top level of a schedule, or the body of one loop.
+// Block is the top level of a listing, or the body of one loop.
 type Block struct {
 	Range *Node // nil at the top level; its bound is computed in an enclosing block
 	// Allocs are zeroed on entry: at the top level once, and in a thread loop (its private ones) for each iteration.
@@ -42,8 +42,8 @@ func (b *Block) each(yield func(Item) bool) bool {
 	return true
 }
 
-// Accesses returns the buffers and allocs that the schedule loads from, and those that it stores into.
-func (s *Schedule) Accesses() (read, written map[*Node]bool) {
+// Accesses returns the buffers and allocs that the listing loads from, and those that it stores into.
+func (s *Listing) Accesses() (read, written map[*Node]bool) {
 	read, written = map[*Node]bool{}, map[*Node]bool{}
 	for item := range s.Root.All() {
 		switch n := item.Node; {
@@ -58,7 +58,7 @@ func (s *Schedule) Accesses() (read, written map[*Node]bool) {
 }
 
 // Allocs lists the allocs of every block.
-func (s *Schedule) Allocs() []*Node {
+func (s *Listing) Allocs() []*Node {
 	allocs := slices.Clone(s.Root.Allocs)
 	for item := range s.Root.All() {
 		if item.Loop != nil {
