@@ -7,9 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -223,7 +221,7 @@ func (c *class) grade(ctx context.Context, s *student) error {
 	}
 	slices.SortFunc(r.Tests, func(a, b entry) int { return place[a.Test] - place[b.Test] })
 	// The feedback goes first, so that a complete record always has it.
-	feedback := r.forGradescope(func(test string, under run) string { return c.replay(s, test, under) })
+	feedback := r.forGradescope(func(test string, under run) string { return c.replay(s, c.tests[place[test]], under) })
 	if err := writeJSON(filepath.Join(dir, resultsFile), feedback); err != nil {
 		return err
 	}
@@ -263,26 +261,4 @@ func (c *class) report() {
 	if c.options.Report != nil {
 		c.options.Report(c.progress)
 	}
-}
-
-// replay is the command that repeats one test as it was run.
-func (c *class) replay(s *student, test string, under run) string {
-	words := append([]string{"uirjit", "test"}, c.suite.paths...)
-	words = append(words, "-k", "^"+regexp.QuoteMeta(test)+"$", "-v", "--compiler", s.Path, "--seed", strconv.FormatUint(under.Seed, 10))
-	if c.suite.rubric != "" {
-		words = append(words, "--rubric", c.suite.rubric)
-	}
-	if c.options.Baseline != "" {
-		words = append(words, "--baseline", c.options.Baseline)
-	}
-	if under.Threads > 1 {
-		words = append(words, "--threads", strconv.Itoa(under.Threads))
-	}
-	for _, path := range under.AllowRead {
-		words = append(words, "--allow-read", path)
-	}
-	if !under.Confined {
-		words = append(words, "--trust")
-	}
-	return text.Command(append(words, "--confine")...)
 }

@@ -174,7 +174,7 @@ func TestALongerBuildTimeRedoesFailures(t *testing.T) {
 
 func TestTheTeachersFoldersAreNoSubmissions(t *testing.T) {
 	c := newCourse(t)
-	writeFile(t, "", c.out, "fast", partialPrefix+"left-by-a-kill")
+	writeFile(t, "", c.out, "fast", "."+recordFile+"123")
 	if p := c.grade("holds", Options{}, "class/fast", "suite", "out"); p.Done != 1 {
 		t.Errorf("got %+v, want one test run", p)
 	}

@@ -1,6 +1,7 @@
 package grade
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/csv"
 	"errors"
@@ -59,7 +60,11 @@ func Gather(out string) (*Standings, error) {
 		return nil, fmt.Errorf("%s holds no complete %s to gather: name the submissions to grade", out, recordFile)
 	}
 	g.compare()
-	if err := writeAtomically(filepath.Join(out, gradesFile), func(w io.Writer) error { return g.writeCSV(w, out) }); err != nil {
+	var grades bytes.Buffer
+	if err := g.writeCSV(&grades, out); err != nil {
+		return nil, err
+	}
+	if err := writeAtomically(filepath.Join(out, gradesFile), grades.Bytes()); err != nil {
 		return nil, err
 	}
 	slices.SortStableFunc(g.Rows, func(a, b Standing) int { return rank(a.Total, b.Total) })

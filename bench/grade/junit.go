@@ -2,7 +2,6 @@ package grade
 
 import (
 	"encoding/xml"
-	"io"
 	"strings"
 
 	"github.com/uirjit/uirjit/bench/grade/internal/text"
@@ -47,14 +46,12 @@ func WriteJUnit(file string, results []Result) error {
 		}
 		suite.Cases, suite.Seconds = append(suite.Cases, c), round(suite.Seconds+r.Seconds)
 	}
-	return writeAtomically(file, func(w io.Writer) error {
-		encoded, err := xml.MarshalIndent(struct {
-			XMLName xml.Name   `xml:"testsuites"`
-			Suite   junitSuite `xml:"testsuite"`
-		}{Suite: suite}, "", "  ")
-		if err == nil {
-			_, err = io.WriteString(w, xml.Header+string(encoded)+"\n")
-		}
+	encoded, err := xml.MarshalIndent(struct {
+		XMLName xml.Name   `xml:"testsuites"`
+		Suite   junitSuite `xml:"testsuite"`
+	}{Suite: suite}, "", "  ")
+	if err != nil {
 		return err
-	})
+	}
+	return writeAtomically(file, []byte(xml.Header+string(encoded)+"\n"))
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -115,8 +114,5 @@ func writeJSON[T *record | *gradescopeResults](file string, value T) error {
 	if old, err := os.ReadFile(file); err == nil && bytes.Equal(old, encoded) {
 		return nil
 	}
-	return writeAtomically(file, func(w io.Writer) error {
-		_, err := w.Write(encoded)
-		return err
-	})
+	return writeAtomically(file, encoded)
 }

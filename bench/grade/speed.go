@@ -68,8 +68,8 @@ func (j *judge) measure(ctx context.Context, t *test, kernel *verify.CKernel) (*
 }
 
 // Samples are split into rounds, and a round counts the fastest sample of each kernel, since a disturbance only ever
-// adds time. Rounds of consecutive samples show whether the machine was steady. The ratio comes from rounds that are
-// dealt out like cards, so that each has some of the quietest moment: lasting load slows two kernels unequally. Of nine
+// adds time. Rounds of consecutive samples show whether the machine was steady. The ratio comes from interleaved
+// rounds, so that each has samples from the quietest period: sustained load slows two kernels unequally. Of nine
 // rounds, the lowest and the highest fall outside the interval.
 const rounds = 9
 
@@ -114,7 +114,7 @@ func sampleUntilSettled(goal float64, baseline, kernel func() (float64, error)) 
 			continue
 		}
 		steadiness := stats.PairedRatio(bestOfRounds(times[0]), bestOfRounds(times[1]))
-		baselines, kernels := bestOfDealtRounds(times[0]), bestOfDealtRounds(times[1])
+		baselines, kernels := bestOfInterleavedRounds(times[0]), bestOfInterleavedRounds(times[1])
 		ratio := stats.PairedRatio(baselines, kernels)
 		ratio.Low, ratio.High = min(ratio.Low, steadiness.Low), max(ratio.High, steadiness.High)
 		speed := &Speed{
@@ -140,10 +140,10 @@ func bestOfRounds(samples []float64) []float64 {
 	return best
 }
 
-func bestOfDealtRounds(samples []float64) []float64 {
+func bestOfInterleavedRounds(samples []float64) []float64 {
 	best := slices.Clone(samples[:min(rounds, len(samples))])
 	for i, sample := range samples {
-		// Each deal starts one round later, so that a periodic disturbance does not always hit the same rounds.
+		// Each pass over the rounds starts one later, so that a periodic disturbance does not always hit the same rounds.
 		round := (i + i/rounds) % rounds
 		best[round] = min(best[round], sample)
 	}

@@ -127,7 +127,7 @@ func TestATieUnderNoiseSaysSo(t *testing.T) {
 
 func TestUnits(t *testing.T) {
 	got := []string{duration(0.5), duration(999.6), duration(9996), duration(5.25e9), duration(2000e9), size(1023), size(4 << 20), times(12345.6)}
-	want := []string{"0.500 ns", "1.00 µs", "10.0 µs", "5.25 s", "2000 s", "1023 B", "4.00 MiB", "12346x"}
+	want := []string{"500 ps", "1.00 µs", "10.0 µs", "5.25 s", "2000 s", "1023 B", "4.00 MiB", "12346x"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -4,18 +4,23 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/uirjit/uirjit/bench"
 )
 
 // absent stands for a figure that was not measured.
 const absent = "-"
 
+// roundsUp lifts a figure such as 9.996, which is shown as 10.0, into the power of ten that it is shown in.
+const roundsUp = 1.0005
+
 // number shows three significant digits, or all those before the point.
 func number(x bench.Measure) string {
 	if x == 0 {
 		return absent
 	}
-	decimals := 2 - int(math.Floor(math.Log10(float64(x)*1.0005))) // 9.996 rounds to 10.0
+	decimals := 2 - int(math.Floor(math.Log10(float64(x)*roundsUp)))
 	return strconv.FormatFloat(float64(x), 'f', max(decimals, 0), 64)
 }
 
@@ -30,21 +35,18 @@ func duration(ns bench.Measure) string {
 	if ns == 0 {
 		return absent
 	}
-	return scaled(ns, 1000, "ns", "µs", "ms", "s")
+	if ns >= 1e9 { // nobody reads kiloseconds
+		return number(ns/1e9) + " s"
+	}
+	value, prefix := humanize.ComputeSI(float64(ns) * roundsUp / 1e9)
+	return number(bench.Measure(value/roundsUp)) + " " + prefix + "s"
 }
 
 func size(bytes int64) string {
-	if bytes < 1024 {
-		return strconv.FormatInt(bytes, 10) + " B"
+	if bytes < 1024 { // a whole number of bytes needs no decimals
+		return humanize.IBytes(uint64(bytes))
 	}
-	return scaled(bench.Measure(bytes), 1024, "B", "KiB", "MiB", "GiB")
-}
-
-func scaled(x, step bench.Measure, units ...string) string {
-	for x >= step-0.5 && len(units) > 1 {
-		x, units = x/step, units[1:]
-	}
-	return number(x) + " " + units[0]
+	return humanize.IBytesN(uint64(bytes), 3)
 }
 
 func percent(fraction float64) string {

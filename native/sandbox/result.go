@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/dustin/go-humanize"
 )
 
 // Ending says why a command is over.
@@ -47,7 +49,7 @@ func (r *Result) String() string {
 	case TimedOut:
 		return fmt.Sprintf("ran past the time limit of %v", r.limits.Time)
 	case OutOfMemory:
-		return fmt.Sprintf("went past the memory limit of %d MiB", r.limits.Memory>>20)
+		return "went past the memory limit of " + humanize.IBytes(uint64(r.limits.Memory))
 	case TooMuchOutput:
 		return fmt.Sprintf("printed more than the output limit of %d bytes", r.limits.Output)
 	case TooManyProcesses:

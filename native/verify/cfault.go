@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/uirjit/uirjit/native/internal/worker"
 )
 
@@ -53,7 +55,7 @@ func faultFinding(fault *worker.Fault, limit time.Duration) Finding {
 	case worker.Raced:
 		return found(ThreadOrder, threadHint, "%s", fault.Detail)
 	case worker.StackOverflow:
-		return found(Crashed, "look for recursion, and make huge temporaries static", "stack overflow: it used more than %d MiB", worker.StackBytes>>20)
+		return found(Crashed, "look for recursion, and make huge temporaries static", "stack overflow: it used more than %s", humanize.IBytes(worker.StackBytes))
 	case worker.Forbidden:
 		return found(Forbidden, "", "%s", strings.TrimPrefix(fault.Detail+": a kernel is confined, with no files, network or other processes", ": "))
 	case worker.Exited:
@@ -62,10 +64,10 @@ func faultFinding(fault *worker.Fault, limit time.Duration) Finding {
 		return found(TimedOut, "look for a loop that never ends, or a reduce that is recomputed for each element",
 			"a call did not return within the time limit of %v", limit)
 	case worker.Flooded:
-		return found(TooMuchOutput, "", "it printed more than the output limit of %d bytes", worker.OutputBytes)
+		return found(TooMuchOutput, "", "it printed more than the output limit of %s", humanize.IBytes(worker.OutputBytes))
 	case worker.NotLoaded:
 		if strings.Contains(fault.Detail, "map") || strings.Contains(fault.Detail, "memory") {
-			return found(Crashed, "", "it needs more than the memory limit of %d MiB (%s)", worker.MemoryBytes>>20, fault.Detail)
+			return found(Crashed, "", "it needs more than the memory limit of %s (%s)", humanize.IBytes(worker.MemoryBytes), fault.Detail)
 		}
 		return found(Crashed, "", "it cannot be loaded: %s", fault.Detail)
 	case worker.RuntimeError:

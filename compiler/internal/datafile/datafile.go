@@ -16,6 +16,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/google/renameio/v2/maybe"
 )
 
 // File is a data file as a program declares it.
@@ -159,19 +161,10 @@ func stayOnHTTPS(next *http.Request, earlier []*http.Request) error {
 	return nil
 }
 
-// keep renames a whole copy into the cache, so that other processes never see part of one.
+// keep puts a copy in the cache. Where that cannot be done atomically, a reader refuses a partial copy by its hash.
 func (s Source) keep(f File, data []byte) error {
 	if err := os.MkdirAll(s.Cache, 0o700); err != nil {
 		return err
 	}
-	partial, err := os.CreateTemp(s.Cache, "partial-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(partial.Name())
-	_, err = partial.Write(data)
-	if err := errors.Join(err, partial.Close()); err != nil {
-		return err
-	}
-	return os.Rename(partial.Name(), filepath.Join(s.Cache, f.SHA256))
+	return maybe.WriteFile(filepath.Join(s.Cache, f.SHA256), data, 0o600)
 }

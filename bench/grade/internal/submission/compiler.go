@@ -17,6 +17,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/dustin/go-humanize"
 	"github.com/kballard/go-shellquote"
 
 	"github.com/uirjit/uirjit/bench/grade/internal/suite"
@@ -256,7 +257,7 @@ func (c *Compiler) readyKernel(verb Verb, test string) (*sandbox.Result, error) 
 	defer kernel.Close()
 	source, err := io.ReadAll(io.LimitReader(kernel, maxOutput+1))
 	if len(source) > maxOutput {
-		return nil, &Failure{Cause: fmt.Sprintf("the kernel is over %d MiB", maxOutput>>20)}
+		return nil, &Failure{Cause: "the kernel is over " + humanize.IBytes(maxOutput)}
 	}
 	return &sandbox.Result{Stdout: source}, err
 }

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/dustin/go-humanize"
 )
 
 // The most that a submission may hold, since it is read once and copied once.
@@ -98,7 +100,7 @@ func (s Submission) walk(private []string, visit func(file) error) error {
 			return nil // to read a pipe or a device would never end
 		}
 		if bytes, files = bytes+info.Size(), files+1; bytes > maxBytes || files > maxFiles {
-			return fmt.Errorf("it has over %d GiB or %d files", maxBytes>>30, maxFiles)
+			return fmt.Errorf("it has over %s or %s files", humanize.IBytes(maxBytes), humanize.Comma(maxFiles))
 		}
 		return visit(file{name, path, info})
 	})

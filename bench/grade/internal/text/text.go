@@ -64,17 +64,3 @@ var formula = regexp.MustCompile(`(^|;)([\pZ"]*[-=+@＝＋－＠])`)
 func Cell(s string) string {
 	return formula.ReplaceAllString(Line(s), "$1'$2")
 }
-
-var plainWord = regexp.MustCompile(`^[\w./:=,+@%-]+$`)
-
-// Command joins words into a line that a POSIX shell splits into the same words.
-func Command(words ...string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		if !plainWord.MatchString(word) {
-			word = "'" + strings.ReplaceAll(Line(word), "'", `'\''`) + "'"
-		}
-		quoted[i] = word
-	}
-	return strings.Join(quoted, " ")
-}

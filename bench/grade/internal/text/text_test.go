@@ -16,7 +16,6 @@ func TestTextStaysText(t *testing.T) {
 		{Cell("\t=1"), `\t=1`},
 		{Cell("a;-1"), "a;'-1"},
 		{Cell("anne-marie"), "anne-marie"},
-		{Command("uirjit", "-k", "^a$", "it's", ""), `uirjit -k '^a$' 'it'\''s' ''`},
 	} {
 		if c.got != c.want {
 			t.Errorf("got %q, want %q", c.got, c.want)

@@ -2,7 +2,7 @@ package bufferio
 
 import (
 	"bufio"
-	"crypto/rand"
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -21,39 +21,33 @@ type Output struct {
 
 // WriteAll writes each output beside its path, and only when all are complete renames them into place. So a path holds
 // its old contents or the new ones whole, whenever the process dies. Errors are of type *fs.PathError.
-func WriteAll(outputs []Output) error {
-	drafts := make([]draft, len(outputs))
-	for i, output := range outputs {
-		var err error
-		drafts[i], err = newDraft(output.Path)
-		if err == nil {
-			defer drafts[i].discard()
-			err = drafts[i].fill(output)
-		}
-		if err != nil {
-			return blame(output.Path, err)
-		}
-	}
-	for i, draft := range drafts {
-		if err := draft.publish(); err != nil {
-			return blame(outputs[i].Path, err)
-		}
-	}
-	return nil
-}
+func WriteAll(outputs []Output) error { return writeAll(outputs, encode) }
 
 // WriteFile writes any one file as safely as WriteAll does.
 func WriteFile(path string, contents []byte) error {
-	draft, err := newDraft(path)
-	if err == nil {
-		defer draft.discard()
-		err = draft.fill(Output{Data: compiler.Data{Bytes: contents}}) // with no path, so raw
+	return writeAll([]Output{{path, compiler.Data{Bytes: contents}}}, encodeRaw)
+}
+
+func writeAll(outputs []Output, encode func(io.Writer, Output) error) error {
+	drafts := make([]draft, len(outputs))
+	for i, output := range outputs {
+		var err error
+		if drafts[i], err = newDraft(output.Path); err != nil {
+			return blame(output.Path, err)
+		}
+		defer drafts[i].Cleanup()
+		buffered := bufio.NewWriterSize(drafts[i], 1<<16)
+		if err := cmp.Or(encode(buffered, output), buffered.Flush()); err != nil {
+			return blame(output.Path, err)
+		}
+		if _, ok := drafts[i].(device); ok {
+			_ = drafts[i].Cleanup() // a pipe's reader may wait for its end before it opens the next one
+		}
 	}
-	if err == nil {
-		err = draft.publish()
-	}
-	if err != nil {
-		return blame(path, err)
+	for i, draft := range drafts {
+		if err := draft.CloseAtomicallyReplace(); err != nil {
+			return blame(outputs[i].Path, err)
+		}
 	}
 	return nil
 }
@@ -66,63 +60,39 @@ func blame(path string, err error) error {
 	return &fs.PathError{Op: "cannot write", Path: path, Err: err}
 }
 
-type draft struct {
-	file   *os.File
-	target string // empty if file is the output itself: a device or a pipe, which a rename would destroy
+// A draft is an output that has not yet taken the place of its path. Its methods are those of renameio.PendingFile.
+type draft interface {
+	io.Writer
+	CloseAtomicallyReplace() error
+	Cleanup() error
 }
 
+// A device, or a pipe, is written directly, because a rename would destroy it.
+type device struct{ *os.File }
+
+func (d device) CloseAtomicallyReplace() error { return nil }
+func (d device) Cleanup() error                { return d.Close() }
+
 func newDraft(path string) (draft, error) {
-	existing, err := os.Stat(path)
-	exists := err == nil
-	if exists && !existing.Mode().IsRegular() {
+	if existing, err := os.Stat(path); err == nil && !existing.Mode().IsRegular() {
 		file, err := os.OpenFile(path, os.O_WRONLY, 0)
-		return draft{file: file}, err
+		return device{file}, err
 	}
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	file, err := os.OpenFile(filepath.Join(filepath.Dir(path), ".uirjit-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err == nil && exists {
-		_ = file.Chmod(existing.Mode().Perm()) // not every file system has modes
-	}
-	return draft{file, path}, err
+	return newFileDraft(path)
 }
 
-func (d draft) fill(output Output) error {
-	buffered := bufio.NewWriterSize(d.file, 1<<16)
-	err := encode(buffered, output)
-	if err == nil {
-		err = buffered.Flush()
-	}
-	if err == nil && d.target != "" {
-		err = d.file.Sync()
-	}
-	if err != nil {
-		return err
-	}
-	return d.file.Close()
-}
-
-func (d draft) publish() error {
-	if d.target == "" {
-		return nil
-	}
-	return os.Rename(d.file.Name(), d.target)
-}
-
-// discard does nothing after publish.
-func (d draft) discard() {
-	_ = d.file.Close()
-	if d.target != "" {
-		_ = os.Remove(d.file.Name())
-	}
+func encodeRaw(w io.Writer, output Output) error {
+	_, err := w.Write(output.Data.Bytes)
+	return err
 }
 
 func encode(w io.Writer, output Output) error {
 	switch data := output.Data; {
 	case !isNumPyName(output.Path):
-		_, err := w.Write(data.Bytes)
-		return err
+		return encodeRaw(w, output)
 	case data.DType == compiler.F32:
 		return npy.Write(w, data.F32())
 	case data.DType == compiler.I32:

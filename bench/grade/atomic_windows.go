@@ -1,0 +1,6 @@
+package grade
+
+import "os"
+
+// Windows has no atomic rename.
+var replaceFile = os.WriteFile
