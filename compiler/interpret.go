@@ -8,12 +8,13 @@ import (
 
 	"github.com/uirjit/uirjit/compiler/internal/interp"
 	"github.com/uirjit/uirjit/compiler/internal/ir"
+	"github.com/uirjit/uirjit/compiler/internal/mistake"
 )
 
 // InterpretOptions adjusts [Program.Interpret]. The zero value runs the program rightly and to its end.
 type InterpretOptions struct {
 	// MaxSteps, if positive, bounds the work. A step is one element computed, moved or folded, or one scalar statement
-	// of a loop; it takes from one to about twenty nanoseconds. An n×n×n matmul is a little over n³ steps.
+	// of a loop; it takes from one to a few nanoseconds. An n×n×n matmul is a little over n³ steps.
 	MaxSteps int64
 	// Mistake is made on purpose, to learn whether it explains a wrong result.
 	Mistake Mistake
@@ -23,26 +24,52 @@ type InterpretOptions struct {
 // match [Program.Buffers] and do not overlap. The error is a [*RuntimeError], an [*InvalidError], [ErrStepBudget] or
 // the context's; the buffers may then be partly written.
 func (p *Program) Interpret(ctx context.Context, buffers []Data, options InterpretOptions) error {
-	if err := p.runnable(); err != nil {
+	memory, err := p.bind(buffers)
+	if err != nil {
 		return err
 	}
-	if len(buffers) != len(p.checked.Buffers) {
-		return fmt.Errorf("%s has %d buffers, but was given %d", p.Name(), len(p.checked.Buffers), len(buffers))
-	}
-	if int(options.Mistake) >= len(mistakes) {
+	if int(options.Mistake) >= len(mistake.Catalogue) {
 		return fmt.Errorf("unknown %v", options.Mistake)
+	}
+	run := interp.Options{Buffers: memory, MaxSteps: options.MaxSteps}
+	if options.Mistake != 0 {
+		run.Substitute = mistake.Catalogue[options.Mistake].Substitute
+	}
+	return p.public(interp.Run(ctx, p.outputs(), run))
+}
+
+// LoopSteps estimates, without running them, the steps that [Program.Interpret] would spend in hand-written loops on
+// these buffers, which it leaves unchanged. It interprets only what the bounds of the loops depend on, and if even that
+// is long, counts each bound as the least that it can be. The errors are those of Interpret.
+func (p *Program) LoopSteps(ctx context.Context, buffers []Data) (int64, error) {
+	const boundSteps = 1 << 26
+	memory, err := p.bind(buffers)
+	if err != nil {
+		return 0, err
+	}
+	steps, err := interp.LoopSteps(ctx, p.outputs(), interp.Options{Buffers: memory, MaxSteps: boundSteps})
+	return steps, p.public(err)
+}
+
+// bind checks the buffers that a caller gives, and pairs them with the program's.
+func (p *Program) bind(buffers []Data) (map[*ir.Node][]byte, error) {
+	if err := p.runnable(); err != nil {
+		return nil, err
+	}
+	if len(buffers) != len(p.checked.Buffers) {
+		return nil, fmt.Errorf("%s has %d buffers, but was given %d", p.Name(), len(p.checked.Buffers), len(buffers))
 	}
 	memory := make(map[*ir.Node][]byte, len(buffers))
 	for i, n := range p.checked.Buffers {
 		if buffers[i].DType != DType(n.DType) || len(buffers[i].Bytes) != n.Bytes() {
-			return fmt.Errorf("slot %d of %s needs %s, but was given %d bytes of %v", n.Slot, p.Name(), n.Type(), len(buffers[i].Bytes), buffers[i].DType)
+			return nil, fmt.Errorf("slot %d of %s needs %s, but was given %d bytes of %v", n.Slot, p.Name(), n.Type(), len(buffers[i].Bytes), buffers[i].DType)
 		}
 		memory[n] = buffers[i].Bytes
 	}
 	if i, j, found := overlapping(buffers); found {
-		return fmt.Errorf("slots %d and %d of %s were given the same memory", p.checked.Buffers[i].Slot, p.checked.Buffers[j].Slot, p.Name())
+		return nil, fmt.Errorf("slots %d and %d of %s were given the same memory", p.checked.Buffers[i].Slot, p.checked.Buffers[j].Slot, p.Name())
 	}
-	return p.public(interp.Run(ctx, p.outputs(), interp.Options{Buffers: memory, MaxSteps: options.MaxSteps, Mistake: mistakes[options.Mistake].Mistake}))
+	return memory, nil
 }
 
 // CheckAsserts takes the asserts in file order, each on fresh memory, and stops at the first that fails with an

@@ -1,6 +1,6 @@
 // Package interp is the reference semantics: it runs a listing as written, one whole value after another.
 //
-// A listing is first translated into closures, one for each item, so that a hand-written loop does no look-ups. A
+// A listing is first translated into a flat list of instructions, so that a hand-written loop does no look-ups. A
 // scalar lives in a cell. A shaped value is a strided view, so movement ops copy nothing, and is dropped after its last
 // use. Every shaped op reads its operands through scan.
 package interp
@@ -20,7 +20,8 @@ type Options struct {
 	Buffers  map[*ir.Node][]byte // at least those that the listing touches; stores write to them
 	Params   map[int64][]uint32  // the elements of each free param, by slot
 	MaxSteps int64               // elements computed, moved or folded; 0 for no bound
-	Mistake  Mistake
+	// Substitute, if not nil, is asked once about each node of the listing, and returns nil to leave it alone.
+	Substitute func(*ir.Node) *Substitute
 }
 
 // ErrStepBudget ends a run that has taken MaxSteps.
@@ -85,6 +86,7 @@ type machine struct {
 	storages map[*ir.Node]*storage
 	written  map[*ir.Node]bool
 
+	code        []instruction
 	translating int      // which item of the top level
 	running     *ir.Node // the last item to start that can fail
 
@@ -130,10 +132,11 @@ func (m *machine) cell(n *ir.Node) *cell {
 }
 
 func (m *machine) runTopLevel(root *ir.Block, result *ir.Node) {
-	steps := make([]func(), len(root.Items))
+	ends := make([]int, len(root.Items))
 	for i, item := range root.Items {
 		m.translating = i
-		steps[i] = m.translate(item)
+		m.translate(item)
+		ends[i] = len(m.code)
 	}
 	dropped := map[int][]*cell{}
 	for n, c := range m.cells {
@@ -141,9 +144,11 @@ func (m *machine) runTopLevel(root *ir.Block, result *ir.Node) {
 			dropped[c.lastUse] = append(dropped[c.lastUse], c)
 		}
 	}
-	for i, step := range steps {
+	start := 0
+	for i, end := range ends {
 		m.spend(1)
-		step()
+		m.execute(m.code[start:end])
+		start = end
 		for _, c := range dropped[i] {
 			c.tensor = nil
 		}

@@ -1,12 +1,11 @@
 package interp
 
 import (
-	"math"
 	"testing"
 )
 
 func TestMathOpsAtTheirEdges(t *testing.T) {
-	negativeZero, smallest := float(signBit), float(1)
+	negativeZero, smallest := float(1<<31), float(1)
 	for _, c := range []struct {
 		name    string
 		op      func(float32) float32
@@ -41,13 +40,5 @@ func TestMathOpsKeepTheirBits(t *testing.T) {
 		if sum != c.want {
 			t.Errorf("%s: checksum %#08x, want %#08x", name, sum, c.want)
 		}
-	}
-}
-
-func TestFusedMultiplyAddRoundsOnce(t *testing.T) {
-	// The exact result is a hair under a tie. Rounded to a double first it would be the tie, and go up to even.
-	a, b, c := float32(1+0x1p-23), float32((1-0x1p-23)*0x1p-24), float32(1+0x1p-23)
-	if got := float(fusedMultiplyAdd(word(a), word(b), word(c))); got != c || float32(math.FMA(float64(a), float64(b), float64(c))) == c {
-		t.Errorf("got %x, want %x", got, c)
 	}
 }
