@@ -47,9 +47,13 @@ func mustRender(t *testing.T, p *Program, plan Plan, target *Target) *Code {
 // The baseline's files are frozen: a change to them takes a new BaselineVersion, and so a new folder. The others show
 // a change of code generation in the diff.
 func TestGoldenC(t *testing.T) {
-	programs := samplePrograms(t)
-	golden := func(folder, name string, plan Plan, target *Target) {
-		path, got := filepath.Join("../testdata/golden", folder, name+".c"), mustRender(t, programs[name], plan, target).Source
+	golden := func(folder, source string, plan Plan, target *Target) {
+		text, err := os.ReadFile(source)
+		if err != nil {
+			t.Fatal(err)
+		}
+		path := filepath.Join("../testdata/golden", folder, strings.TrimSuffix(filepath.Base(source), ".uir")+".c")
+		got := mustRender(t, mustParse(t, string(text)), plan, target).Source
 		want, err := os.ReadFile(path)
 		if *update && (plan != Fused || err != nil) {
 			if want, err = []byte(got), os.MkdirAll(filepath.Dir(path), 0o755); err == nil {
@@ -60,13 +64,19 @@ func TestGoldenC(t *testing.T) {
 			t.Errorf("%s: %v (-want +got)\n%s", path, err, diff)
 		}
 	}
-	workloads, _ := filepath.Glob("../bench/workloads/*.uir")
-	for _, path := range workloads {
-		golden(fmt.Sprint("baseline-", BaselineVersion), strings.TrimSuffix(filepath.Base(path), ".uir"), Fused, nil)
+	for folder, programs := range map[string]string{".": "../bench/workloads", "week6": "../bench/grade/internal/suite/week6"} {
+		sources, _ := filepath.Glob(programs + "/*.uir")
+		if len(sources) == 0 {
+			t.Fatalf("no programs in %s", programs)
+		}
+		for _, source := range sources {
+			golden(filepath.Join(fmt.Sprint("baseline-", BaselineVersion), folder), source, Fused, nil)
+		}
 	}
 	for _, name := range []string{"matmul_256", "softmax_1024", "transpose_2048"} {
-		golden("auto", name, Auto, nil)
-		golden("tuned", name, Auto, &Target{VectorBytes: 32, Threads: 2})
+		source := "../bench/workloads/" + name + ".uir"
+		golden("auto", source, Auto, nil)
+		golden("tuned", source, Auto, &Target{VectorBytes: 32, Threads: 2})
 	}
 }
 
