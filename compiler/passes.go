@@ -2,7 +2,10 @@ package compiler
 
 import (
 	"fmt"
+	"os"
+	"slices"
 
+	"github.com/uirjit/uirjit/compiler/internal/invariant"
 	"github.com/uirjit/uirjit/compiler/internal/ir"
 	"github.com/uirjit/uirjit/compiler/internal/loops"
 	"github.com/uirjit/uirjit/compiler/internal/plan"
@@ -14,6 +17,7 @@ type lowering struct {
 	strategy Plan
 	tuned    bool
 	loopless bool
+	checked  bool // postconditions are checked
 	target   tune.Target
 
 	listing *ir.Listing
@@ -22,40 +26,103 @@ type lowering struct {
 	tuner   *tune.Tuner
 }
 
-// The most statements that an upcast loop unrolls to. Plain C has the course's size limit to meet.
-const maxUnrolledPlain, maxUnrolledTuned = 256, 2048
+// checkSetting names the environment variable that has the postconditions checked after every pass.
+const checkSetting = "UIRJIT_CHECK_PASSES"
 
-// passes is the pipeline. A pass without a condition always runs.
-var passes = []struct {
+// pass is one step of the pipeline.
+type pass struct {
 	name string
-	when func(*lowering) bool
+	when func(*lowering) bool // nil if it always runs
 	run  func(*lowering)
-}{
-	{"plan", nil, func(l *lowering) {
-		l.plan = plan.New(l.listing, plan.Strategy(l.strategy), plan.Cache{L2: l.target.L2, L3: l.target.L3})
-	}},
-	{"rangeify", nil, func(l *lowering) {
-		l.loops = loops.Rangeify(l.plan)
-		l.tuner = tune.New(l.loops, l.target)
-	}},
-	{"split", nil, func(l *lowering) { l.loops.SplitDivided() }},
-	{"unroll", func(l *lowering) bool { return !l.tuned && l.loopless }, func(l *lowering) { l.loops.UnrollNests() }},
-	{"reorder", func(l *lowering) bool { return !l.tuned && l.strategy == Auto }, func(l *lowering) { l.tuner.Reorder() }},
-	{"partition", isTuned, func(l *lowering) { l.tuner.Partition() }},
-	{"tune", isTuned, func(l *lowering) { l.tuner.Schedule() }},
-	{"linearize", nil, func(l *lowering) { l.loops.Linearize() }},
-	{"prefetch", isTuned, func(l *lowering) { l.tuner.SpreadPrefetches() }},
-	{"limit", nil, func(l *lowering) {
-		l.loops.CutLongRuns()
-		if l.tuned {
-			l.loops.LimitUnrolling(maxUnrolledTuned)
-			return
-		}
-		l.loops.LimitUnrolling(maxUnrolledPlain)
-		l.loops.LimitThreadStacks()
-	}},
-	{"place", nil, func(l *lowering) { l.loops.Place(l.tuned) }},
-	{"outline", nil, func(l *lowering) { l.loops.Outline() }},
+	// ensures is the postcondition. Every later pass must keep it true, up to the one that until names.
+	ensures func(*lowering) error
+	until   string
+}
+
+var passes = []pass{
+	{
+		name: "plan",
+		run: func(l *lowering) {
+			l.plan = plan.New(l.listing, plan.Strategy(l.strategy), plan.Cache{L2: l.target.L2, L3: l.target.L3})
+		},
+		ensures: func(l *lowering) error { return l.plan.Check() }, until: "rangeify",
+	},
+	{
+		name: "rangeify",
+		run: func(l *lowering) {
+			l.loops = loops.Rangeify(l.plan)
+			l.tuner = tune.New(l.loops, l.target)
+		},
+		ensures: holds(invariant.InBounds, invariant.VariablesDefined, invariant.LocalsDefined, invariant.WrittenBeforeRead),
+	},
+	{
+		name:    "split",
+		run:     func(l *lowering) { l.loops.SplitDivided() },
+		ensures: holds(invariant.NoDividedCounter), until: "partition",
+	},
+	{
+		name: "unroll", when: func(l *lowering) bool { return !l.tuned && l.loopless },
+		run:     func(l *lowering) { l.loops.UnrollNests() },
+		ensures: holds(invariant.NoLoops),
+	},
+	{
+		name: "reorder", when: func(l *lowering) bool { return !l.tuned && l.strategy == Auto },
+		run:     func(l *lowering) { l.tuner.Reorder() },
+		ensures: holds(invariant.NoVectors),
+	},
+	{
+		name: "partition", when: isTuned,
+		run:     func(l *lowering) { l.tuner.Partition() },
+		ensures: holds(invariant.OneStorePerNest), until: "tune",
+	},
+	{
+		name: "tune", when: isTuned,
+		run:     func(l *lowering) { l.tuner.Schedule() },
+		ensures: holds(invariant.ContiguousVectors),
+	},
+	{
+		name:    "linearize",
+		run:     func(l *lowering) { l.loops.Linearize() },
+		ensures: holds(invariant.Linear, invariant.AtomsDefined),
+	},
+	{
+		name: "prefetch", when: isTuned,
+		run:     func(l *lowering) { l.tuner.SpreadPrefetches() },
+		ensures: holds(invariant.SingleLinePrefetches),
+	},
+	{
+		name: "limit",
+		run: func(l *lowering) {
+			l.loops.CutLongRuns()
+			l.loops.LimitUnrolling(l.maxUnrolled())
+			if !l.tuned {
+				l.loops.LimitThreadStacks()
+			}
+		},
+		ensures: func(l *lowering) error { return invariant.UnrollsWithin(l.maxUnrolled())(l.loops) },
+	},
+	{
+		name:    "place",
+		run:     func(l *lowering) { l.loops.Place(l.tuned) },
+		ensures: holds(invariant.Allocated, invariant.ArraysDeclared),
+	},
+	{
+		name:    "outline",
+		run:     func(l *lowering) { l.loops.Outline() },
+		ensures: holds(invariant.NoAssignmentEscapes),
+	},
+}
+
+func holds(rules ...invariant.Rule) func(*lowering) error {
+	return func(l *lowering) error { return invariant.All(rules...)(l.loops) }
+}
+
+// maxUnrolled is the most statements that an upcast loop unrolls to. Plain C has the course's size limit to meet.
+func (l *lowering) maxUnrolled() int {
+	if l.tuned {
+		return 2048
+	}
+	return 256
 }
 
 func isTuned(l *lowering) bool { return l.tuned }
@@ -65,7 +132,7 @@ func (p *Program) newLowering(strategy Plan, target *Target) (*lowering, error) 
 	if int(strategy) >= len(planNames) {
 		return nil, fmt.Errorf("unknown plan %v", strategy)
 	}
-	l := &lowering{strategy: strategy, tuned: target != nil, loopless: !p.LoopsAllowed()}
+	l := &lowering{strategy: strategy, tuned: target != nil, loopless: !p.LoopsAllowed(), checked: os.Getenv(checkSetting) != ""}
 	if target == nil {
 		target = &Target{}
 	}
@@ -78,16 +145,34 @@ func (p *Program) newLowering(strategy Plan, target *Target) (*lowering, error) 
 }
 
 // run goes through the passes. after, if given, is called with each one's name, even if it had nothing to do, and
-// says whether to go on.
-func (l *lowering) run(after func(pass string) bool) {
-	for _, pass := range passes {
-		if pass.when == nil || pass.when(l) {
-			pass.run(l)
+// says whether to go on. The only error is a broken postcondition.
+func (l *lowering) run(after func(pass string) bool) error {
+	var inForce []pass
+	for _, next := range passes {
+		if next.when == nil || next.when(l) {
+			next.run(l)
+			inForce = append(slices.DeleteFunc(inForce, func(earlier pass) bool { return earlier.until == next.name }), next)
+			if err := l.check(inForce); err != nil {
+				return fmt.Errorf("a fault in uirjit, not in the program: after the pass %s, %w", next.name, err)
+			}
 		}
-		if after != nil && !after(pass.name) {
-			return
+		if after != nil && !after(next.name) {
+			break
 		}
 	}
+	return nil
+}
+
+func (l *lowering) check(inForce []pass) error {
+	if !l.checked {
+		return nil
+	}
+	for _, pass := range inForce {
+		if err := pass.ensures(l); err != nil {
+			return fmt.Errorf("the postcondition of %s fails: %w", pass.name, err)
+		}
+	}
+	return nil
 }
 
 func (l *lowering) tempBytes() int64 {

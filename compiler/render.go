@@ -58,18 +58,31 @@ type Target struct {
 	Threads     int
 }
 
-func (t Target) resolve() (tune.Target, error) {
-	or := func(value, usual int) int {
-		if value <= 0 {
-			return usual
+// WithDefaults returns the target with each zero field filled in.
+func (t Target) WithDefaults() Target {
+	fill := func(field *int, usual int) {
+		if *field <= 0 {
+			*field = usual
 		}
-		return value
 	}
+	fill(&t.VectorBytes, 16)
+	fill(&t.VectorRegisters, 16)
+	fill(&t.L1Bytes, 32<<10)
+	fill(&t.L2Bytes, 512<<10)
+	fill(&t.L3Bytes, 16<<20)
+	fill(&t.StreamBytes, max(t.L3Bytes, minCacheBytes)/4*3)
+	fill(&t.Threads, 1)
+	return t
+}
+
+const minCacheBytes = 1 << 10
+
+func (t Target) resolve() (tune.Target, error) {
+	full := t.WithDefaults()
 	resolved := tune.Target{
-		Lanes: or(t.VectorBytes, 16) / 4, Registers: max(t.VectorRegisters, 16), Threads: or(t.Threads, 1),
-		L1: max(or(t.L1Bytes, 32<<10), 1<<10), L2: max(or(t.L2Bytes, 512<<10), 1<<10), L3: max(or(t.L3Bytes, 16<<20), 1<<10),
+		Lanes: full.VectorBytes / 4, Registers: max(full.VectorRegisters, 16), Threads: full.Threads, Stream: full.StreamBytes,
+		L1: max(full.L1Bytes, minCacheBytes), L2: max(full.L2Bytes, minCacheBytes), L3: max(full.L3Bytes, minCacheBytes),
 	}
-	resolved.Stream = or(t.StreamBytes, resolved.L3/4*3)
 	if !slices.Contains([]int{0, 16, 32, 64}, t.VectorBytes) {
 		return resolved, fmt.Errorf("vectors of %d bytes: choose 16, 32 or 64", t.VectorBytes)
 	}
@@ -85,6 +98,8 @@ type Code struct {
 	FLOPs int64
 	// BytesMoved is the least traffic that any plan needs: the buffer bytes read, and those written.
 	BytesMoved int64
+	// Parallel is set if the C needs a thread pool: tuned C calls its pool argument, and plain C uir_parallel_for.
+	Parallel bool
 }
 
 // Render returns portable C11 that meets the course's contract. It defines
@@ -110,8 +125,10 @@ func (p *Program) render(plan Plan, target *Target) (*Code, error) {
 	if err != nil {
 		return nil, err
 	}
-	l.run(nil)
-	code := &Code{TempBytes: l.tempBytes()}
+	if err := l.run(nil); err != nil {
+		return nil, err
+	}
+	code := &Code{TempBytes: l.tempBytes(), Parallel: l.loops.HasParallelLoop()}
 	code.FLOPs, code.BytesMoved = leastWork(l.listing)
 	if code.TempBytes > ir.MaxMemoryBytes {
 		return nil, p.invalidAt(nil, "the temporaries of the %v plan take %d bytes, and the limit on memory is %d", plan, code.TempBytes, int64(ir.MaxMemoryBytes))

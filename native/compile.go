@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/uirjit/uirjit/compiler"
 	"github.com/uirjit/uirjit/native/internal/cache"
+	"github.com/uirjit/uirjit/native/internal/jit"
 	"github.com/uirjit/uirjit/native/internal/loader"
 	"github.com/uirjit/uirjit/native/internal/pool"
 	"github.com/uirjit/uirjit/native/internal/toolchain"
@@ -31,34 +31,15 @@ func Compile(ctx context.Context, program *compiler.Program, options Options) (*
 	if err != nil {
 		return nil, err
 	}
-	start := time.Now()
-	var code *compiler.Code
-	err = unlessDone(ctx, func() (err error) {
-		if options.Plain {
-			code, err = program.Render(options.Plan)
-		} else {
-			code, err = program.RenderTuned(options.Plan, target)
-		}
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	renderTime := time.Since(start)
-
-	var kernel *Kernel
 	if options.Plain {
-		kernel, err = loadPlain(ctx, program, code, target.Threads, nil)
-	} else {
-		kernel, err = loadTuned(ctx, program, code, target)
+		return jit.Build(ctx, program, options.Plan, nil, func(unit jit.Unit) (*Kernel, error) {
+			return loadPlain(ctx, program, unit, target.Threads)
+		})
 	}
-	if _, refused := errors.AsType[*CompileError](err); refused {
-		return nil, &EnvironmentError{Err: err} // the C is ours, so the program is not at fault
-	} else if err != nil {
-		return nil, err
-	}
-	kernel.compileTime += renderTime
-	return kernel, nil
+	return jit.Build(ctx, program, options.Plan, &target, func(unit jit.Unit) (*Kernel, error) {
+		unit.Source += tunedEntry
+		return newKernel(program, unit.Code, target.Threads).load(ctx, unit)
+	})
 }
 
 // CompileC builds and loads C that defines the course's `void kernel(T0 *b0, T1 *b1, ...)` for the program. The flags
@@ -66,7 +47,16 @@ func Compile(ctx context.Context, program *compiler.Program, options Options) (*
 //
 // The C must be trusted: it runs in this process, where a fault in it is fatal. Package verify runs other people's.
 func CompileC(ctx context.Context, program *compiler.Program, source string, flags ...string) (*Kernel, error) {
-	return loadPlain(ctx, program, &compiler.Code{Source: source}, HostTarget(0).Threads, flags)
+	cc, err := jit.FindCompiler()
+	if err != nil {
+		return nil, err
+	}
+	unit := jit.Unit{
+		Recipe: cache.Recipe{Compiler: cc, Source: source, Flags: append(toolchain.BaselineFlags(), flags...)},
+		// Nothing is known of other people's C but its text.
+		Code: &compiler.Code{Source: source, Parallel: strings.Contains(source, "uir_parallel_for")},
+	}
+	return loadPlain(ctx, program, unit, HostTarget(0).Threads)
 }
 
 // Every kernel's source gets one function appended, so that Go calls them all alike, whatever their number of buffers,
@@ -96,46 +86,35 @@ const (
 	connectPool = "uir_host_pool = __extension__(__typeof__(uir_host_pool))uir_run, uir_host_threads = (int)uir_threads;"
 )
 
-func loadTuned(ctx context.Context, program *compiler.Program, code *compiler.Code, target compiler.Target) (*Kernel, error) {
-	kernel := newKernel(program, code, target.Threads)
-	threaded := strings.Contains(code.Source, "pool(")
-	return kernel.load(ctx, code.Source+tunedEntry, toolchain.TunedFlags(target.VectorBytes), threaded)
-}
-
-func loadPlain(ctx context.Context, program *compiler.Program, code *compiler.Code, threads int, flags []string) (*Kernel, error) {
-	kernel := newKernel(program, code, threads)
+func loadPlain(ctx context.Context, program *compiler.Program, unit jit.Unit, threads int) (*Kernel, error) {
+	kernel := newKernel(program, unit.Code, threads)
 	kernel.hasStatics = true
 	arguments := make([]string, len(kernel.layout))
 	for i := range arguments {
 		arguments[i] = fmt.Sprintf("uir_buffers[%d]", i)
 	}
 	var definitions, setUp string
-	threaded := strings.Contains(code.Source, "uir_parallel_for")
-	if threaded {
+	if unit.Code.Parallel {
 		definitions, setUp = pool.ParallelFor, connectPool
 	}
 	loader.ProvideMath()
-	source := code.Source + fmt.Sprintf(plainEntry, definitions, setUp, strings.Join(arguments, ", "))
-	return kernel.load(ctx, source, append(toolchain.BaselineFlags(), flags...), threaded)
+	unit.Source += fmt.Sprintf(plainEntry, definitions, setUp, strings.Join(arguments, ", "))
+	return kernel.load(ctx, unit)
 }
 
 // load builds the kernel's object and, beside it, that of the thread pool if the kernel calls it.
-func (k *Kernel) load(ctx context.Context, source string, flags []string, threaded bool) (*Kernel, error) {
-	if err := toolchain.Supported(); err != nil {
-		return nil, err
-	}
-	cc, err := toolchain.Find()
-	if err != nil {
-		return nil, err
-	}
+func (k *Kernel) load(ctx context.Context, unit jit.Unit) (*Kernel, error) {
 	var poolBuild errgroup.Group
-	if threaded {
+	if unit.Code.Parallel {
 		poolBuild.Go(func() (err error) {
-			k.pool, err = loader.Pool(ctx, cc)
+			k.pool, err = loader.Pool(ctx, unit.Compiler)
 			return err
 		})
 	}
-	k.library, err = loader.Open(ctx, cache.Recipe{Compiler: cc, Source: source, Flags: slices.Concat(flags, toolchain.ObjectFlags())})
+	recipe := unit.Recipe
+	recipe.Flags = slices.Concat(recipe.Flags, toolchain.ObjectFlags())
+	var err error
+	k.library, err = loader.Open(ctx, recipe)
 	poolErr := poolBuild.Wait()
 	if err != nil {
 		return nil, err
@@ -146,6 +125,6 @@ func (k *Kernel) load(ctx context.Context, source string, flags []string, thread
 	if err != nil {
 		return nil, errors.Join(err, k.library.Close())
 	}
-	k.compileTime = k.library.BuildTime
+	k.compileTime = unit.RenderTime + k.library.BuildTime
 	return k, nil
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/uirjit/uirjit/compiler"
+	"github.com/uirjit/uirjit/native/internal/jit"
 	"github.com/uirjit/uirjit/native/internal/loader"
 	"github.com/uirjit/uirjit/native/internal/offheap"
 )
@@ -57,22 +58,7 @@ func (k *Kernel) Run(buffers *Buffers) error { return k.Repeat(buffers, 1) }
 // RunContext is like Run, but returns as soon as ctx is done. Native code cannot be stopped, so an abandoned call goes
 // on using a CPU and the buffers until it ends by itself. It is safe to Close the kernel and the buffers meanwhile.
 func (k *Kernel) RunContext(ctx context.Context, buffers *Buffers) error {
-	return unlessDone(ctx, func() error { return k.Run(buffers) })
-}
-
-// unlessDone waits for work that cannot be cancelled, but only until ctx is done.
-func unlessDone(ctx context.Context, work func() error) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	done := make(chan error, 1)
-	go func() { done <- work() }()
-	select {
-	case err := <-done:
-		return err
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	return jit.UnlessDone(ctx, func() error { return k.Run(buffers) })
 }
 
 // Repeat is n calls of Run made from C, so that timing them leaves out the cost of entering C. It stops at an error.

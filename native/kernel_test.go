@@ -224,10 +224,10 @@ func TestCompileBlamesTheEnvironmentForABrokenCompiler(t *testing.T) {
 	program := parse(t, doubler(3))
 	garbage := filepath.Join(t.TempDir(), "cc")
 	must(t, os.WriteFile(garbage, []byte("#!/bin/sh\nfor output; do :; done; cat > \"$output\"\n"), 0o700))
-	for _, cc := range []string{"/nowhere/cc", "false", "true", garbage} {
+	for _, cc := range []string{"/nowhere/cc", "false", "true", garbage, "cc -no-such-flag", "cc -include /nowhere.h"} {
 		t.Setenv("CC", cc)
 		_, err := Compile(t.Context(), program, Options{})
-		if _, ok := errors.AsType[*EnvironmentError](err); !ok {
+		if _, ok := errors.AsType[*EnvironmentError](err); !ok || strings.Contains(err.Error(), "fault in uirjit") {
 			t.Errorf("CC=%s: got %v", cc, err)
 		}
 	}

@@ -35,13 +35,11 @@ func targetFor(threads, vectorBytes int) compiler.Target {
 	if threads <= 0 {
 		threads = runtime.GOMAXPROCS(0)
 	}
+	// Where the CPU does not tell the sizes of its caches, as on arm64, the compiler's defaults stand in.
+	usual := compiler.Target{L1Bytes: cpuid.CPU.Cache.L1D, L2Bytes: cpuid.CPU.Cache.L2, L3Bytes: cpuid.CPU.Cache.L3}.WithDefaults()
 	target := compiler.Target{
-		VectorBytes:     cmp.Or(vectorBytes, cpuVectorBytes()),
-		VectorRegisters: 16,
-		// Where the CPU does not tell, as on arm64, these are sizes that nearly every core has at least.
-		L1Bytes: cmp.Or(max(cpuid.CPU.Cache.L1D, 0), 32<<10),
-		L2Bytes: cmp.Or(max(cpuid.CPU.Cache.L2, 0), 512<<10),
-		L3Bytes: cmp.Or(max(cpuid.CPU.Cache.L3, 0), 8<<20),
+		VectorBytes: cmp.Or(vectorBytes, cpuVectorBytes()), VectorRegisters: usual.VectorRegisters,
+		L1Bytes: usual.L1Bytes, L2Bytes: usual.L2Bytes, L3Bytes: usual.L3Bytes,
 		Threads: min(threads, MaxThreads),
 	}
 	if caches, _ := forcedCaches(); caches != nil {

@@ -6,8 +6,7 @@ import (
 
 	"github.com/uirjit/uirjit/compiler"
 	"github.com/uirjit/uirjit/native"
-	"github.com/uirjit/uirjit/native/internal/cache"
-	"github.com/uirjit/uirjit/native/internal/toolchain"
+	"github.com/uirjit/uirjit/native/internal/jit"
 	"github.com/uirjit/uirjit/native/internal/worker"
 )
 
@@ -27,32 +26,24 @@ func BuildPlan(ctx context.Context, program *compiler.Program, options native.Op
 	if err := worker.Supported(); err != nil {
 		return nil, err
 	}
-	cc, err := toolchain.Find()
-	if err != nil {
-		return nil, err
-	}
-	kernel := &CKernel{name: options.Plan.String(), program: program}
-	var code *compiler.Code
-	flags := toolchain.BaselineFlags()
-	if options.Plain {
-		code, err = program.Render(options.Plan)
-	} else {
-		var target compiler.Target
-		if target, err = options.Target(); err == nil {
-			flags = toolchain.TunedFlags(target.VectorBytes)
-			code, err = program.RenderTuned(options.Plan, target)
+	var target *compiler.Target
+	if !options.Plain {
+		host, err := options.Target()
+		if err != nil {
+			return nil, err
 		}
+		target = &host
 	}
-	if err != nil {
-		return nil, err
-	}
-	kernel.object = worker.Object{Tuned: !options.Plain, ArenaBytes: code.ArenaBytes}
-	recipe := cache.Recipe{Compiler: cc, Source: code.Source, Flags: append(flags, linkFlags()...)}
-	if kernel.object.ELF, err = worker.Build(ctx, recipe); err != nil {
-		return nil, err
-	}
-	if kernel.runtime, err = worker.NewRuntime(ctx, cc); err != nil {
-		return nil, err
-	}
-	return kernel, nil
+	return jit.Build(ctx, program, options.Plan, target, func(unit jit.Unit) (kernel *CKernel, err error) {
+		kernel = &CKernel{name: options.Plan.String(), program: program}
+		kernel.object = worker.Object{Tuned: !options.Plain, ArenaBytes: unit.Code.ArenaBytes}
+		unit.Flags = append(unit.Flags, linkFlags()...)
+		if kernel.object.ELF, err = worker.Build(ctx, unit.Recipe); err != nil {
+			return nil, err
+		}
+		if kernel.runtime, err = worker.NewRuntime(ctx, unit.Compiler); err != nil {
+			return nil, err
+		}
+		return kernel, nil
+	})
 }

@@ -22,8 +22,20 @@ func Plain(p *loops.Program) string {
 	}
 	main.block(p.Body)
 	code := f.finish(fmt.Sprintf("void kernel(%s) {\n%s}\n", strings.Join(signature, ", "), main.String()))
-	return strings.TrimPrefix(includesFor(code)+"\n"+code, "\n")
+	code = strings.TrimPrefix(includesFor(code)+"\n"+code, "\n")
+	if p.HasSlidingStore() {
+		return noPredictiveCommoning + code
+	}
+	return code
 }
+
+// GCC makes one wide move of a short loop. Its predictive commoning, which -O2 runs, then reuses a wide value from an
+// earlier iteration even if a store has since changed a part of it. Tuned C always turns that pass off. Plain C does so
+// only where it could go wrong, so that the baseline's C stays as it is everywhere else.
+const noPredictiveCommoning = `#if defined __GNUC__ && !defined __clang__
+#pragma GCC optimize "no-predictive-commoning", "fp-contract=off"
+#endif
+`
 
 // Tuned prints C with GCC and Clang vector extensions that defines uir_entry, for that many threads.
 func Tuned(p *loops.Program, threads int) string {

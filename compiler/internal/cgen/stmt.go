@@ -1,6 +1,7 @@
 package cgen
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 
@@ -129,7 +130,8 @@ func (fn *function) declare(d loops.Declare) {
 }
 
 func (fn *function) index(index *affine.Expr) string {
-	return index.Format(func(a *affine.Atom) string { return fn.atoms[a] })
+	// An empty name could leave valid C with another meaning, and an undeclared one cannot.
+	return index.Format(func(a *affine.Atom) string { return cmp.Or(fn.atoms[a], "uir_undefined") })
 }
 
 // atom prints how a non-linear atom is computed.

@@ -181,3 +181,12 @@ func NewNest(vars []*affine.Var, array *Array, index *affine.Expr, value *Expr) 
 	}
 	return nest
 }
+
+// HasParallelLoop reports whether some loop runs on several threads.
+func (p *Program) HasParallelLoop() (found bool) {
+	EachStmt(p.Body, func(s Stmt) {
+		loop, _ := s.(For)
+		found = found || loop.Mode == Parallel
+	})
+	return found
+}

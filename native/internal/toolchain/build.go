@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -28,6 +29,16 @@ func (e *CompileError) OutOfSpace() bool {
 	said := strings.ToLower(e.Status + e.Output)
 	return slices.ContainsFunc([]string{"no space left on device", "quota exceeded", "file too large", "file size limit"},
 		func(sign string) bool { return strings.Contains(said, sign) })
+}
+
+// sourceError matches an error at a line of the source. A missing header is a "fatal error" and a crash an "internal
+// compiler error", so neither matches.
+var sourceError = regexp.MustCompile(`(?m)^<[^>]+>:\d+:\d+: error: `)
+
+// BlamesSource reports whether the compiler found the source invalid, as opposed to failing for a reason of its own or
+// because CC makes errors of warnings.
+func (e *CompileError) BlamesSource() bool {
+	return sourceError.MatchString(e.Output) && !strings.Contains(e.Output, "[-Werror")
 }
 
 // Build compiles trusted source into the file output. The compiler keeps its own temporary files beside output, so
