@@ -6,6 +6,7 @@ PLATFORMS   ?= linux/amd64 linux/arm64 darwin/arm64 windows/amd64
 CONFORMANCE ?= ../shared/conformance
 TESTS       ?= layernorm|matmul
 PROGRAMS    ?= 5000
+BUILDS      ?= 2
 SEED        ?= 0
 FUZZTIME    ?= 10m
 MEASURE     := go test ./bench/grade -count 1 -timeout 0 -v -run TestMeasure
@@ -31,8 +32,8 @@ test-modes: ## run the tests without cgo, with the race detector, and where Go f
 test-clang: ## run the tests with clang as the C compiler
 	CC=clang go test ./...
 
-fuzz: ## try PROGRAMS random programs and as many random sizes from SEED on, then fuzz the parser for FUZZTIME
-	go test ./native/internal/randprog -run TestNativeCodeAgrees -timeout 0 -programs $(PROGRAMS) -seed $(SEED)
+fuzz: ## try PROGRAMS random programs of each edition and as many random sizes from SEED on, then fuzz the parser for FUZZTIME
+	go test ./native/internal/randprog -run TestNativeCodeAgrees -timeout 0 -v -programs $(PROGRAMS) -builds $(BUILDS) -seed $(SEED)
 	go test ./native -run TestRandomSizes -timeout 0 -shapes $(PROGRAMS) -shape-seed $(SEED)
 	go test ./compiler -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME)
 

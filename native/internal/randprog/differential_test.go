@@ -3,71 +3,135 @@
 package randprog
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"flag"
 	"fmt"
-	"io"
+	"maps"
+	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
 	"github.com/uirjit/uirjit/compiler"
 	"github.com/uirjit/uirjit/native"
-	"github.com/uirjit/uirjit/native/verify"
 	"golang.org/x/sync/errgroup"
 )
 
 var (
-	programCount = flag.Int("programs", 12, "how many random programs to run natively")
+	programCount = flag.Int("programs", 12, "how many random programs of each edition to run natively")
 	firstSeed    = flag.Int("seed", 0, "the seed of the first of them")
+	buildCount   = flag.Int("builds", 2, "how many of each one's six variants to build and run")
 	faultFolder  = flag.String("faults", "", "the folder for shrunk failing programs (default: a new temporary one)")
 )
 
-// variant is one way to compile a program.
-type variant native.Options
-
-const variantFormat = "plan=%d plain=%t threads=%d vector=%d"
-
-func (v variant) String() string {
-	return fmt.Sprintf(variantFormat, v.Plan, v.Plain, v.Threads, v.VectorBytes)
+func programFor(edition Edition, seed int) Program {
+	if seed%4 == 3 {
+		return Large(edition).Example(seed)
+	}
+	return Small(edition).Example(seed)
 }
 
-// variantsFor gives every plan, plain and tuned. Over any nine seeds, each meets every thread count and vector width.
+// cacheSizes holds this machine's, and two so small that small programs take the schedules of large ones.
+var cacheSizes = []string{"", "4096,16384,65536", "1024,4096,16384"}
+
+// variantsFor gives every plan, tuned and plain. Over any 27 seeds, each meets every thread count, vector width and set
+// of caches.
 func variantsFor(seed int) []variant {
 	var variants []variant
 	for i, plan := range compiler.Plans() {
 		threads, width := []int{1, 2, 5}[(seed+i)%3], []int{16, 32, 64}[(seed/3+i)%3]
-		variants = append(variants, variant{Plan: plan, Threads: threads, VectorBytes: width}, variant{Plan: plan, Threads: threads, Plain: true})
+		variants = append(variants,
+			variant{Options: native.Options{Plan: plan, Threads: threads, VectorBytes: width}, Caches: cacheSizes[(seed/9+i)%3]},
+			variant{Options: native.Options{Plan: plan, Threads: threads, Plain: true}})
+	}
+	return variants
+}
+
+// buildSome draws the variants that are built and run, at least one of them tuned. The others are only rendered, since
+// the C compiler's optimizer takes nine tenths of the time, and a new program finds more than another variant does.
+func buildSome(variants []variant, seed int) []variant {
+	random := rand.New(rand.NewPCG(uint64(seed), 0))
+	random.Shuffle(len(variants), reflect.Swapper(variants))
+	tuned := slices.IndexFunc(variants, func(v variant) bool { return !v.Plain })
+	variants[0], variants[tuned] = variants[tuned], variants[0]
+	for i := range variants {
+		variants[i].RenderOnly = i >= *buildCount
 	}
 	return variants
 }
 
 func TestNativeCodeAgreesWithTheInterpreter(t *testing.T) {
 	t.Setenv("UIRJIT_CACHE", t.TempDir())
-	var group errgroup.Group
+	var (
+		group        errgroup.Group
+		counting     sync.Mutex
+		done, faults = map[Edition]int{}, map[Edition]int{}
+		start        = time.Now()
+	)
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i := range *programCount {
-		group.Go(func() error {
-			seed, generator := *firstSeed+i, Small()
-			if seed%4 == 3 {
-				generator = Large()
-			}
-			program := generator.Example(seed)
-			if fault := findFault(t.Context(), program.String(), variantsFor(seed)...); fault != nil {
-				t.Errorf("seed %d: %s", seed, shrinkAndSave(t.Context(), program, seed, fault))
-			}
-			return nil
-		})
+	for seed := *firstSeed; seed < *firstSeed+*programCount; seed++ {
+		for _, edition := range editions {
+			group.Go(func() error {
+				program := programFor(edition, seed)
+				fault := findFault(t.Context(), job{edition, program.String(), seed, buildSome(variantsFor(seed), seed)})
+				if fault != nil {
+					t.Errorf("edition %d, seed %d: %s", edition, seed, shrinkAndSave(t.Context(), program, seed, fault))
+				}
+				counting.Lock()
+				defer counting.Unlock()
+				if fault != nil {
+					faults[edition]++
+				}
+				if done[edition]++; done[edition]%100 == 0 || done[edition] == *programCount {
+					t.Logf("edition %d: %d of %d programs, %d with a fault, after %v",
+						edition, done[edition], *programCount, faults[edition], time.Since(start).Round(time.Second))
+				}
+				return nil
+			})
+		}
 	}
 	group.Wait()
+}
+
+// Faults hide in the code that only some sizes and shapes of program get, so the random ones must get it too.
+func TestProgramsReachTheRarerCode(t *testing.T) {
+	for _, edition := range editions {
+		missing := map[string]func(tuned, plain string) bool{
+			"a sliding window": func(_, plain string) bool { return strings.Contains(plain, "no-predictive-commoning") },
+			"threads":          func(tuned, _ string) bool { return strings.Contains(tuned, "host.pool(") },
+			"prefetches in a thread loop that streams": func(tuned, _ string) bool {
+				return strings.Contains(tuned, "__builtin_prefetch") && strings.Contains(tuned, "uir_stream_x") && strings.Contains(tuned, "host.pool(")
+			},
+		}
+		for seed := 0; seed < 400 && len(missing) > 0; seed++ {
+			program, err := parse(t.Context(), edition, programFor(edition, seed).String())
+			if err != nil {
+				t.Fatal(err)
+			}
+			source := map[bool]string{}
+			for _, v := range variantsFor(seed) {
+				t.Setenv(cachesSetting, v.Caches)
+				code, err := render(program, v.Options)
+				if err != nil {
+					t.Fatal(err)
+				}
+				source[v.Plain] = code.Source
+				maps.DeleteFunc(missing, func(_ string, has func(tuned, plain string) bool) bool { return has(source[false], source[true]) })
+			}
+		}
+		for what := range missing {
+			t.Errorf("no program of edition %d had %s", edition, what)
+		}
+	}
 }
 
 // TestRegressions runs the programs that once showed a fault. Each opens with a comment on what that was.
@@ -82,18 +146,20 @@ func TestRegressions(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		var seed int
-		if found := seedComment.FindSubmatch(text); found != nil {
-			seed, _ = strconv.Atoi(string(found[1]))
+		origin := originComment.FindSubmatch(text)
+		if origin == nil {
+			t.Fatalf("%s has no line that matches %v", path, originComment)
 		}
-		if fault := findFault(t.Context(), string(text), variantsFor(seed)...); fault != nil {
+		edition, _ := strconv.Atoi(string(origin[1]))
+		seed, _ := strconv.Atoi(string(origin[2]))
+		if fault := findFault(t.Context(), job{Edition(edition), string(text), seed, variantsFor(seed)}); fault != nil {
 			t.Errorf("%s, %v: %s", path, fault.variant, fault.message)
 		}
 	}
 }
 
-// seedComment finds the seed in a saved program, which picks the thread counts and vector widths that it failed with.
-var seedComment = regexp.MustCompile(`(?m)^# seed (\d+)`)
+// originComment finds a saved program's edition, and any seed, which picks the variants and inputs that it failed with.
+var originComment = regexp.MustCompile(`(?m)^# edition ([12])(?:, seed (\d+))?`)
 
 // Long programs are cut up twice over: chains of fused ops by the planner, and straight-line code into routines.
 func TestLongProgramsAgreeWithTheInterpreter(t *testing.T) {
@@ -123,7 +189,8 @@ func TestLongProgramsAgreeWithTheInterpreter(t *testing.T) {
 		` + chain("v", 520) + `
 		%t = store %n %v_end
 		%n1 = after %n %t`
-	if fault := findFault(t.Context(), text, variant{Threads: 2}, variant{Plan: compiler.Fused, Plain: true}); fault != nil {
+	variants := []variant{{Options: native.Options{Threads: 2}}, {Options: native.Options{Plan: compiler.Fused, Plain: true}}}
+	if fault := findFault(t.Context(), job{First, text, 0, variants}); fault != nil {
 		t.Errorf("%v: %s", fault.variant, fault.message)
 	}
 }
@@ -133,22 +200,21 @@ func shrinkAndSave(ctx context.Context, program Program, seed int, first *fault)
 	const patience = 2 * time.Minute
 	deadline, last := time.Now().Add(patience), first
 	program = program.Shrink(func(candidate Program) bool {
-		if !runnable(ctx, candidate) || time.Now().After(deadline) {
+		if time.Now().After(deadline) || !runnable(ctx, candidate) {
 			return false
 		}
-		found := findFault(ctx, candidate.String(), first.variant)
+		found := findFault(ctx, job{candidate.Edition, candidate.String(), seed, []variant{first.variant}})
 		if found != nil {
 			last = found
 		}
 		return found != nil
 	})
-	v := last.variant
-	text := fmt.Sprintf("# render\n# seed %d, plan %v, plain %t, %d threads, %d-byte vectors\n%s", seed, v.Plan, v.Plain, v.Threads, v.VectorBytes, program)
+	text := fmt.Sprintf("# render\n# edition %d, seed %d, %v\n%s", program.Edition, seed, last.variant, program)
 	folder, err := *faultFolder, error(nil)
 	if folder == "" {
 		folder, err = os.MkdirTemp("", "uirjit-faults-")
 	}
-	path := filepath.Join(folder, fmt.Sprintf("seed_%d.uir", seed))
+	path := filepath.Join(folder, fmt.Sprintf("edition_%d_seed_%d.uir", program.Edition, seed))
 	if err = errors.Join(err, os.MkdirAll(folder, 0o755), os.WriteFile(path, []byte(text), 0o644)); err != nil {
 		path = fmt.Sprintf("no file (%v)", err)
 	}
@@ -157,7 +223,7 @@ func shrinkAndSave(ctx context.Context, program Program, seed int, first *fault)
 
 // runnable reports whether a program is valid, and its outputs need no free param.
 func runnable(ctx context.Context, candidate Program) bool {
-	program, err := compiler.Parse(ctx, "random.uir", []byte(candidate.String()))
+	program, err := parse(ctx, candidate.Edition, candidate.String())
 	if err != nil {
 		return false
 	}
@@ -167,115 +233,4 @@ func runnable(ctx context.Context, candidate Program) bool {
 	}
 	_, invalid := errors.AsType[*compiler.InvalidError](err)
 	return !invalid
-}
-
-type fault struct {
-	variant variant
-	message string
-}
-
-const workerSetting = "UIRJIT_TEST_VARIANTS"
-
-// findFault checks the variants in a child process, so that a kernel that crashes or hangs can be shrunk like any other.
-func findFault(ctx context.Context, text string, variants ...variant) *fault {
-	const hang = 5 * time.Minute
-	ctx, cancel := context.WithTimeout(ctx, hang)
-	defer cancel()
-	lines := make([]string, len(variants))
-	for i, v := range variants {
-		lines[i] = v.String()
-	}
-	var started, complaint bytes.Buffer
-	worker := exec.CommandContext(ctx, os.Args[0])
-	worker.Env = append(os.Environ(), workerSetting+"="+strings.Join(lines, "\n"), "GORACE=atexit_sleep_ms=0")
-	worker.Stdin, worker.Stdout, worker.Stderr = strings.NewReader(text), &started, &complaint
-	err := worker.Run()
-	if err == nil {
-		return nil
-	}
-	const longest = 1500
-	return &fault{variants[max(started.Len()-1, 0)], fmt.Sprintf("%v: %.*s", err, longest, complaint.String())}
-}
-
-func TestMain(m *testing.M) {
-	variants := os.Getenv(workerSetting)
-	if variants == "" {
-		os.Exit(m.Run())
-	}
-	if err := work(context.Background(), variants); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
-}
-
-// trial is an input set, and the interpreter's outputs, or nil if it has a runtime error.
-type trial struct {
-	verify.InputSet
-	want []compiler.Data
-}
-
-// work checks the program on standard input. It prints one byte as it starts on each variant.
-func work(ctx context.Context, variants string) error {
-	text, err := io.ReadAll(os.Stdin)
-	if err != nil {
-		return err
-	}
-	program, err := compiler.Parse(ctx, "random.uir", text)
-	if err != nil {
-		return err
-	}
-	var trials []trial
-	for set, err := range verify.InputSets(program, 1) {
-		if err != nil {
-			return err
-		}
-		want := set.Clone()
-		err = program.Interpret(ctx, want, compiler.InterpretOptions{})
-		if _, undefined := errors.AsType[*compiler.RuntimeError](err); undefined {
-			want = nil
-		} else if err != nil {
-			return err
-		}
-		trials = append(trials, trial{set, want})
-	}
-	for line := range strings.SplitSeq(variants, "\n") {
-		var v variant
-		if _, err := fmt.Sscanf(line, variantFormat, &v.Plan, &v.Plain, &v.Threads, &v.VectorBytes); err != nil {
-			return err
-		}
-		fmt.Print(".")
-		if err := checkVariant(ctx, program, v, trials); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// checkVariant runs even the trials that have a runtime error: their results mean nothing, but they must not crash.
-func checkVariant(ctx context.Context, program *compiler.Program, v variant, trials []trial) error {
-	kernel, err := native.Compile(ctx, program, native.Options(v))
-	if err != nil {
-		return err
-	}
-	defer kernel.Close()
-	buffers, err := native.NewBuffers(program)
-	if err != nil {
-		return err
-	}
-	defer buffers.Close()
-	for _, trial := range trials {
-		if err := buffers.Set(trial.Data); err != nil {
-			return err
-		}
-		switch err := kernel.Run(buffers); {
-		case trial.want == nil:
-		case err != nil:
-			return fmt.Errorf("on inputs %q: %w", trial.Name, err)
-		default:
-			if mismatch := verify.Compare(program, buffers.Data(), trial.want); mismatch != nil {
-				return fmt.Errorf("on inputs %q: %v", trial.Name, mismatch)
-			}
-		}
-	}
-	return nil
 }

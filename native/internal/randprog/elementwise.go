@@ -68,12 +68,21 @@ func (g *generator) source(dtype dtype, shape []int) value {
 	return g.input(dtype, shape)
 }
 
-// as casts x. A float is nearly always made safe for a cast to i32 first.
+// unguarded says whether to use an operand as it comes. In the first edition that is rare, since it may be a runtime
+// error, which leaves nothing to compare. The second defines every result.
+func (g *generator) unguarded() bool {
+	if g.edition == First {
+		return g.oneIn(10)
+	}
+	return g.oneIn(2)
+}
+
+// as casts x. A float is most often brought into range for a cast to i32 first.
 func (g *generator) as(dtype dtype, x value) value {
 	if x.dtype == dtype {
 		return x
 	}
-	if x.dtype == f32 && dtype == i32 && !g.oneIn(10) {
+	if x.dtype == f32 && dtype == i32 && !g.unguarded() {
 		scaled := g.like(x, "mul %s %s", x, g.constant("7.0", x))
 		magnitude := g.like(x, "max %s %s", scaled, g.like(x, "neg %s", scaled))
 		safe := g.emit(boolean, x.shape, "cmplt %s %s", magnitude, g.constant("2e9", x))
@@ -91,7 +100,10 @@ func (g *generator) numeric(x value) value {
 
 // bounded maps any i32 to one that is provably from 0 to most.
 func (g *generator) bounded(x value, most int) value {
-	return g.like(x, "mod %s %s", g.like(x, "relu %s", x), g.splat(integer(most+1), x))
+	if g.edition == First {
+		x = g.like(x, "relu %s", x) // its mod has the sign of the dividend
+	}
+	return g.like(x, "mod %s %s", x, g.splat(integer(most+1), x))
 }
 
 func (g *generator) unary(x value) value {
@@ -115,12 +127,18 @@ var binaryOps = map[dtype][]string{
 }
 
 func (g *generator) binary(x value) value {
-	op, y := oneOf(g, binaryOps[x.dtype]...), g.partner(x.dtype, x.shape)
+	ops := binaryOps[x.dtype]
+	if g.edition == Second && x.dtype == boolean {
+		ops = slices.Concat(ops, []string{"add", "mul", "max", "cmplt"})
+	}
+	op, y := oneOf(g, ops...), g.partner(x.dtype, x.shape)
 	if g.oneIn(3) {
 		x, y = y, x
 	}
-	switch mayFail := g.oneIn(10); {
-	case mayFail:
+	switch {
+	case g.unguarded():
+	case g.edition == Second && (op == "shl" || op == "div" || op == "mod") && g.oneIn(2):
+		y = g.splat(g.literal(i32, 2), y)
 	case op == "shl":
 		y = g.bounded(y, 31)
 	case op == "div" || op == "mod":

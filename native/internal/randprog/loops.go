@@ -35,11 +35,44 @@ func (g *generator) loop(x value) value {
 	}
 	body := oneOf(g, (*nest).mapped, (*nest).mapped, (*nest).accumulated, (*nest).throughScratch, (*nest).vectors, (*nest).runningTotal)
 	effects := body(n, g.anyDType())
-	for _, c := range slices.Backward(n.outer) {
+	ranges := n.outer
+	if !n.threaded && g.edition == Second && g.oneIn(3) {
+		ranges = slices.Insert(slices.Clone(ranges), g.below(len(ranges)+1), g.counter(3, false)) // which the body ignores
+	}
+	g.advance(n.into, g.end(effects, ranges...))
+	return g.load(n.into, n.into.current(), []int{n.into.size})
+}
+
+// end closes loops around effects. The first counter is the outermost.
+func (g *generator) end(effects []value, counters ...counter) value {
+	for _, c := range slices.Backward(counters) {
 		effects = []value{g.effect("end %s %s", spaced(effects), c)}
 	}
-	g.advance(n.into, effects[0])
-	return g.load(n.into, n.into.current(), []int{n.into.size})
+	return effects[0]
+}
+
+// slide copies a window of some memory onto itself, in steps shorter than the window, so that vectors of one iteration
+// overlap those of the next in part. In the second edition the window may also stay where it is.
+func (g *generator) slide(x value) value {
+	const farthest = 4
+	shape, i := []int{oneOf(g, 2, 3, 4, 4, 5, 7, 8, 9, 16, 17, 33)}, g.counter(40, false)
+	position, stride := i.value, oneOf(g, 1, 1, 1, 2, 3)
+	room := stride*i.extent + farthest + shape[0]
+	var m *memory
+	if g.edition == Second && g.oneIn(4) {
+		// The memory is new, since a load that sinks into this loop must have no other user.
+		position, m = integer(0), g.buffer(x.dtype, room, true)
+	} else {
+		m = g.target(x.dtype, room)
+	}
+	if stride > 1 {
+		position = g.like(position, "mul %s %d", position, stride)
+	}
+	window := func() value {
+		return g.view(m.current(), g.like(position, "add %s %d", position, g.between(0, farthest)), shape)
+	}
+	g.advance(m, g.end([]value{g.effect("store %s %s", window(), g.load(m, window(), shape))}, i))
+	return g.load(m, m.current(), []int{m.size})
 }
 
 func (g *generator) counter(most int, thread bool) counter {
@@ -123,7 +156,7 @@ func (n *nest) term(dtype dtype, counters []counter) value {
 
 func (n *nest) combine(a, b value) value {
 	op := "xor"
-	if a.dtype != boolean {
+	if a.dtype != boolean || n.edition == Second && n.oneIn(2) {
 		op = oneOf(n.generator, "add", "add", "mul", "max")
 	}
 	return n.like(a, "%s %s %s", op, a, b)
@@ -138,7 +171,7 @@ func (n *nest) mapped(dtype dtype) []value {
 func (n *nest) accumulate(m *memory, cell value) value {
 	inner := n.counter(n.elements/volume(n.outer), false)
 	total := n.combine(n.load(m, cell, nil), n.term(m.dtype, append(slices.Clone(n.outer), inner)))
-	return n.effect("end %s %s", n.effect("store %s %s", cell, total), inner)
+	return n.end([]value{n.effect("store %s %s", cell, total)}, inner)
 }
 
 func (n *nest) accumulated(dtype dtype) []value {
@@ -167,10 +200,10 @@ func (n *nest) vectors(dtype dtype) []value {
 	shape := []int{n.between(1, 4)}
 	offset := n.place(dtype, shape[0])
 	var stored value
-	switch n.below(3) {
-	case 0:
+	switch kind := n.below(3); {
+	case kind == 0:
 		stored = n.read(dtype, n.outer, shape)
-	case 1:
+	case kind == 1 && n.edition == First: // the second allows no shrink of a value in a loop
 		stored = n.shrink(n.input(dtype, []int{shape[0] + volume(n.outer)}), shape, n.position(n.outer, 1, 0))
 	default:
 		items := make([]value, shape[0])

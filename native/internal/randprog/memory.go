@@ -17,16 +17,15 @@ func (g *generator) advance(m *memory, effect value) {
 
 func (g *generator) buffer(dtype dtype, n int, filled bool) *memory {
 	const mostDeclared = 100
-	data := ""
+	var data []value
 	if filled && n <= mostDeclared {
-		items, edgeOdds := make([]value, n), oneOf(g, 4, 1000, 1000)
-		for i := range items {
-			items[i] = g.literal(dtype, edgeOdds)
+		edgeOdds := oneOf(g, 4, 1000, 1000)
+		for range n {
+			data = append(data, g.literal(dtype, edgeOdds))
 		}
-		data = "data=[" + spaced(items) + "]"
 	}
 	g.slots += oneOf(g, 1, 1, 3)
-	return &memory{dtype, n, []value{g.effect("buffer %d dtype=%s slot=%d %s", n, dtype, g.slots, data)}}
+	return &memory{dtype, n, []value{g.effect("%s", g.edition.buffer(dtype, n, g.slots, data))}}
 }
 
 func (g *generator) alloc(dtype dtype, n int) *memory {
@@ -48,7 +47,7 @@ func (g *generator) input(dtype dtype, shape []int) value {
 }
 
 func (g *generator) view(of, offset value, shape []int) value {
-	return g.effect("shrink %s %s shape=%v", of, offset, shape)
+	return g.effect("shrink %s %s %s", of, offset, g.edition.list("shape", shape))
 }
 
 func (g *generator) load(m *memory, from value, shape []int) value {

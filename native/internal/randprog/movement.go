@@ -1,18 +1,12 @@
 package randprog
 
-import (
-	"fmt"
-	"slices"
-	"strings"
-)
-
-func spaced(operands []value) string { return strings.Trim(fmt.Sprint(operands), "[]") }
+import "slices"
 
 func (g *generator) reshape(x value, shape ...int) value {
 	if slices.Equal(x.shape, shape) {
 		return x
 	}
-	return g.emit(x.dtype, shape, "reshape %s shape=%v", x, shape)
+	return g.emit(x.dtype, shape, "reshape %s %s", x, g.edition.list("shape", shape))
 }
 
 func (g *generator) flatten(x value) value { return g.reshape(x, size(x.shape)) }
@@ -21,7 +15,7 @@ func (g *generator) expand(x value, shape []int) value {
 	if slices.Equal(x.shape, shape) {
 		return x
 	}
-	return g.emit(x.dtype, shape, "expand %s shape=%v", x, shape)
+	return g.emit(x.dtype, shape, "expand %s %s", x, g.edition.list("shape", shape))
 }
 
 func (g *generator) permute(x value, order []int) value {
@@ -29,7 +23,7 @@ func (g *generator) permute(x value, order []int) value {
 	for k, axis := range order {
 		shape[k] = x.shape[axis]
 	}
-	return g.emit(x.dtype, shape, "permute %s order=%v", x, order)
+	return g.emit(x.dtype, shape, "permute %s %s", x, g.edition.list("order", order))
 }
 
 func (g *generator) pad(x value, pads ...int) value {
@@ -37,15 +31,23 @@ func (g *generator) pad(x value, pads ...int) value {
 	for i, amount := range pads {
 		shape[i/2] += amount
 	}
-	return g.emit(x.dtype, shape, "pad %s pads=%v", x, pads)
+	return g.emit(x.dtype, shape, "pad %s %s", x, g.edition.list("pads", pads))
 }
 
 func (g *generator) shrink(x value, shape []int, offsets ...value) value {
-	return g.emit(x.dtype, shape, "shrink %s %s shape=%v", x, spaced(offsets), shape)
+	return g.emit(x.dtype, shape, "shrink %s %s %s", x, spaced(offsets), g.edition.list("shape", shape))
 }
 
 func (g *generator) stack(items ...value) value {
-	return g.emit(items[0].dtype, slices.Concat([]int{len(items)}, items[0].shape), "stack %s", spaced(items))
+	stacked := value{bracketed(items...), items[0].dtype, slices.Concat([]int{len(items)}, items[0].shape)}
+	const longestInPlace = 200
+	switch {
+	case g.edition == First || g.oneIn(3):
+		return g.like(stacked, "stack %s", spaced(items))
+	case len(stacked.name) > longestInPlace || g.oneIn(3):
+		return g.like(stacked, "%s", stacked)
+	}
+	return stacked // its users write it in place, so brackets come to nest
 }
 
 func (g *generator) reduce(x value, op string, pop int) value {
@@ -72,7 +74,7 @@ func (g *generator) offset(most int) value {
 	return g.bounded(g.source(i32, nil), most)
 }
 
-// anyReshape deals the prime factors of the size out among new axes.
+// anyReshape distributes the prime factors of the size among new axes.
 func (g *generator) anyReshape(x value) value {
 	shape := slices.Repeat([]int{1}, g.between(1, 4))
 	for rest, factor := size(x.shape), 2; rest > 1; {
@@ -126,7 +128,7 @@ func (g *generator) anyIndex(x value) value {
 	}
 	indices := make([]value, oneOf(g, 1, g.between(1, len(x.shape))))
 	for axis := range indices {
-		if indices[axis] = g.offset(x.shape[axis] - 1); g.scope != smooth && g.oneIn(12) {
+		if indices[axis] = g.offset(x.shape[axis] - 1); g.edition == First && g.scope != smooth && g.oneIn(12) {
 			indices[axis] = g.source(i32, nil) // may be out of range
 		}
 	}
@@ -138,7 +140,12 @@ func (g *generator) anyStack(x value) value {
 	for range min(g.below(5), g.elements/size(x.shape)) {
 		items = slices.Insert(items, g.below(len(items)+1), g.partner(x.dtype, x.shape))
 	}
-	return g.stack(items...)
+	stacked := g.stack(items...)
+	if 2*size(stacked.shape) <= g.elements && g.oneIn(4) {
+		slices.Reverse(items)
+		return g.stack(stacked, g.stack(items...))
+	}
+	return stacked
 }
 
 func (g *generator) fold() string {

@@ -81,18 +81,56 @@ func (g *generator) normalize(x value) value {
 	return x
 }
 
+// fanOut stores several results of one matrix and one row. The tuner runs those together by blocks of rows, which it
+// streams out and prefetches if they outgrow the caches. It streams only whole cache lines.
+func (g *generator) fanOut(x value) value {
+	columns := oneOf(g, 16, 32, 48, 64, 256, g.extent(g.elements))
+	shape := []int{g.between(1, g.elements/columns), columns}
+	dtype := oneOf(g, f32, f32, i32)
+	shared := g.source(dtype, shape)
+	row := g.expand(g.source(dtype, []int{1, columns}), shape)
+	for range g.between(2, 3) {
+		result := g.like(shared, "%s %s %s", oneOf(g, "add", "mul", "sub", "max"), shared, row)
+		if g.oneIn(4) {
+			result = oneOf(g, (*generator).unary, (*generator).binary, (*generator).normalize)(g, result)
+		}
+		g.output(result)
+	}
+	return x
+}
+
 // call builds a body over params like x, and calls it.
 func (g *generator) call(x value) value {
 	arguments := []value{g.flatten(x), g.source(g.anyDType(), nil)}
-	params := []value{
-		g.like(arguments[1], "param 1 dtype=%s", arguments[1].dtype),
-		g.reshape(g.like(arguments[0], "param 0 dtype=%s shape=%v", x.dtype, arguments[0].shape), x.shape...),
+	var limits []value
+	if g.edition == Second && arguments[1].dtype != f32 && !g.oneIn(4) {
+		arguments[1], limits = g.limited(arguments[1], size(x.shape)-1)
+	}
+	scalar, flat := g.like(arguments[1], "%s", g.edition.param(1, arguments[1], limits...)), g.like(arguments[0], "%s", g.edition.param(0, arguments[0]))
+	params := []value{scalar, g.reshape(flat, x.shape...)}
+	if limits != nil && limits[0].name == "0" {
+		// Only the limits make this index valid.
+		params[0] = g.emit(x.dtype, nil, "index %s %s", flat, scalar)
+		params[1] = g.like(x, "where %s %s %s", g.compare(params[1]), params[1], g.splat(params[0], x))
 	}
 	body := g.within(callBody, g.between(0, 3), params...)
 	if g.oneIn(4) {
 		arguments = append(arguments, g.recent())
 	}
 	return g.like(body, "call %s %s", body, spaced(arguments))
+}
+
+// limited returns a scalar made from x, and limits that its interval lies within. If they start at 0, they end at most.
+func (g *generator) limited(x value, most int) (value, []value) {
+	if x.dtype == boolean {
+		return x, []value{{name: "false"}, {name: "true"}}
+	}
+	x = g.bounded(x, most)
+	if g.oneIn(2) {
+		return x, []value{integer(0), integer(most)}
+	}
+	shift := g.between(1, 9)
+	return g.like(x, "add %s %d", x, -shift), []value{integer(-shift), integer(most + g.below(3))}
 }
 
 // gradient differentiates a few steps from x, and now and then the result again.

@@ -1,4 +1,4 @@
-// Package randprog generates valid random programs over the whole language, and shrinks one that shows a fault. Its
+// Package randprog generates valid random programs over both editions of the language, and shrinks one that shows a fault. Its
 // tests run those programs natively beside the interpreter.
 //
 // The generator keeps a pool of values and of memories, and each step adds a few statements that use them. Programs are
@@ -14,19 +14,25 @@ import (
 	"pgregory.net/rapid"
 )
 
-// Program is a list of statements.
-type Program []statement
+// Program is a list of statements in one edition.
+type Program struct {
+	Edition    Edition
+	statements statements
+}
+
+type statements []statement
 
 type statement struct {
 	value
-	words []string // what follows the =
+	words  []string // what follows the =
+	layout layout
 }
 
 // String gives the program's text.
 func (p Program) String() string {
 	var text strings.Builder
-	for _, s := range p {
-		fmt.Fprintf(&text, "%s = %s\n", s.name, strings.Join(s.words, " "))
+	for _, s := range p.statements {
+		text.WriteString(s.text())
 	}
 	return text.String()
 }
@@ -39,7 +45,7 @@ const (
 	f32     dtype = "f32"
 )
 
-// value is an operand: a %name or a literal. Memory and effects have a name and nothing else.
+// value is an operand: a %name, a literal or a stack in brackets. Memory and effects have a name and nothing else.
 type value struct {
 	name  string
 	dtype dtype
@@ -70,18 +76,18 @@ var (
 )
 
 // Small generates programs of many statements on small values, with declared data.
-func Small() *rapid.Generator[Program] { return programs(small) }
+func Small(e Edition) *rapid.Generator[Program] { return programs(e, small) }
 
 // Large generates programs of a few statements on values large enough for tiles, packing and threads.
-func Large() *rapid.Generator[Program] { return programs(large) }
+func Large(e Edition) *rapid.Generator[Program] { return programs(e, large) }
 
-func programs(s scale) *rapid.Generator[Program] {
+func programs(e Edition, s scale) *rapid.Generator[Program] {
 	return rapid.Custom(func(t *rapid.T) Program {
-		g := &generator{t: t, scale: s, used: map[string]bool{}}
+		g := &generator{t: t, edition: e, scale: s, used: map[string]bool{}}
 		g.keep(g.input(g.anyDType(), g.newShape()))
 		g.run(g.between(1, s.length))
 		g.storeResults()
-		return g.program
+		return Program{e, g.program}
 	})
 }
 
@@ -99,7 +105,8 @@ type generator struct {
 	t *rapid.T
 	scale
 	scope    scope
-	program  Program
+	edition  Edition
+	program  statements
 	pool     []value
 	memories []*memory
 	used     map[string]bool
@@ -155,12 +162,30 @@ func (g *generator) order(rank int) []int {
 
 // emit adds a statement, and returns its value.
 func (g *generator) emit(dtype dtype, shape []int, format string, args ...any) value {
-	v := value{fmt.Sprintf("%%v%d", len(g.program)), dtype, shape}
-	words := strings.Fields(fmt.Sprintf(format, args...))
+	v, words := value{dtype: dtype, shape: shape}, strings.Fields(fmt.Sprintf(format, args...))
+	if g.edition == First {
+		return g.add(v, words...)
+	}
+	for i, word := range words {
+		words[i] = g.respell(word)
+	}
+	if v = g.add(v, words...); g.oneIn(16) {
+		return g.add(v, v.name) // a second name
+	}
+	return v
+}
+
+// add appends a statement with the type of v, and returns v under its new name.
+func (g *generator) add(v value, words ...string) value {
+	v.name = fmt.Sprintf("%%v%d", len(g.program))
 	for _, word := range words {
 		g.used[word] = true
 	}
-	g.program = append(g.program, statement{v, words})
+	s := statement{value: v, words: words}
+	if g.edition == Second && g.oneIn(4) {
+		s.layout = layout(g.below(int(layouts)))
+	}
+	g.program = append(g.program, s)
 	return v
 }
 
@@ -198,7 +223,8 @@ func (g *generator) steps() []step {
 	case callBody:
 		steps = append(steps, (*generator).call)
 	case topLevel:
-		steps = append(steps, (*generator).call, (*generator).gradient, (*generator).overwrite, (*generator).overwrite, (*generator).loop, (*generator).loop)
+		steps = append(steps, (*generator).call, (*generator).gradient, (*generator).overwrite, (*generator).overwrite, (*generator).loop, (*generator).loop,
+			(*generator).slide, (*generator).fanOut)
 	}
 	return steps
 }
@@ -222,9 +248,14 @@ func (g *generator) within(s scope, count int, pool ...value) value {
 func (g *generator) storeResults() {
 	for i, v := range g.pool {
 		if !g.used[v.name] || i == len(g.pool)-1 || g.oneIn(12) {
-			flat := g.flatten(v)
-			m := g.buffer(v.dtype, flat.shape[0], false)
-			g.advance(m, g.effect("store %s %s", m.current(), flat))
+			g.output(v)
 		}
 	}
+}
+
+// output stores v in a buffer of its own.
+func (g *generator) output(v value) {
+	flat := g.flatten(v)
+	m := g.buffer(v.dtype, flat.shape[0], false)
+	g.advance(m, g.effect("store %s %s", m.current(), flat))
 }

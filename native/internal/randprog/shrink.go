@@ -1,8 +1,8 @@
 package randprog
 
 import (
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -11,9 +11,9 @@ import (
 func (p Program) Shrink(fails func(Program) bool) Program {
 	for progress := true; progress; {
 		progress = false
-		for _, s := range slices.Backward(slices.Clone(p)) {
-			for _, candidate := range p.without(s.name) {
-				if candidate = candidate.pruned(); len(candidate) < len(p) && fails(candidate) {
+		for _, s := range slices.Backward(slices.Clone(p.statements)) {
+			for _, fewer := range p.statements.without(s.name, p.Edition) {
+				if candidate := (Program{p.Edition, fewer.pruned()}); len(candidate.statements) < len(p.statements) && fails(candidate) {
 					p, progress = candidate, true
 					break
 				}
@@ -25,23 +25,24 @@ func (p Program) Shrink(fails func(Program) bool) Program {
 
 // without lists ways to do without a statement: drop its users too, read its value from a new buffer, or use one of its
 // operands instead.
-func (p Program) without(name string) []Program {
+func (p statements) without(name string, edition Edition) []statements {
 	at := slices.IndexFunc(p, func(s statement) bool { return s.name == name })
 	if at < 0 {
 		return nil
 	}
 	s := p[at]
 	dropped := map[string]bool{name: true}
-	candidates := []Program{slices.DeleteFunc(slices.Clone(p), func(user statement) bool {
+	candidates := []statements{slices.DeleteFunc(slices.Clone(p), func(user statement) bool {
 		dropped[user.name] = dropped[user.name] || slices.ContainsFunc(user.words, func(word string) bool { return dropped[word] })
 		return dropped[user.name]
 	})}
 	if s.dtype != "" {
 		const firstSpareSlot = 1000
+		number, _ := strconv.Atoi(strings.TrimPrefix(name, "%v"))
 		candidates = append(candidates, slices.Replace(slices.Clone(p), at, at+1,
-			statement{value{name: name + "_in"}, strings.Fields(fmt.Sprintf("buffer %d dtype=%s slot=%d%s", size(s.shape), s.dtype, firstSpareSlot, strings.TrimPrefix(name, "%v")))},
-			statement{value{name: name + "_flat"}, []string{"load", name + "_in"}},
-			statement{s.value, strings.Fields(fmt.Sprintf("reshape %s_flat shape=%v", name, s.shape))}))
+			statement{value: value{name: name + "_in"}, words: strings.Fields(edition.buffer(s.dtype, size(s.shape), firstSpareSlot+number, nil))},
+			statement{value: value{name: name + "_flat"}, words: []string{"load", name + "_in"}},
+			statement{value: s.value, words: strings.Fields("reshape " + name + "_flat " + edition.list("shape", s.shape))}))
 	}
 	for _, operand := range s.words {
 		if strings.HasPrefix(operand, "%") {
@@ -52,7 +53,7 @@ func (p Program) without(name string) []Program {
 }
 
 // renamed drops the statement at a position, and has its users use another name.
-func (p Program) renamed(old, replacement string, at int) Program {
+func (p statements) renamed(old, replacement string, at int) statements {
 	result := slices.Delete(slices.Clone(p), at, at+1)
 	for i := at; i < len(result); i++ {
 		result[i].words = slices.Clone(result[i].words)
@@ -66,7 +67,7 @@ func (p Program) renamed(old, replacement string, at int) Program {
 }
 
 // pruned drops what lies beneath no after.
-func (p Program) pruned() Program {
+func (p statements) pruned() statements {
 	needed := map[string]bool{}
 	for _, s := range slices.Backward(p) {
 		if needed[s.name] = needed[s.name] || s.words[0] == "after"; needed[s.name] {
