@@ -25,6 +25,9 @@ func (j job) measureConfined(ctx context.Context) ([]Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	for i := range results {
+		results[i].Note = joinNotes(reference.Notes()...)
+	}
 	for _, kernel := range j.Kernels {
 		result, built, err := j.checkKernel(ctx, kernel, reference)
 		if err != nil {
@@ -88,6 +91,8 @@ func (j job) checkKernel(ctx context.Context, kernel Kernel, reference *verify.R
 		result.Problem = report.String()
 	} else if len(report.Unchecked) > 0 {
 		result.Note = "not checked in " + kernel.Name + ": " + strings.Join(report.Unchecked, "; ")
+	} else {
+		result.Note = joinNotes(report.Notes...)
 	}
 	return result, report.Kernel, nil
 }

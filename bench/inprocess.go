@@ -67,17 +67,18 @@ func closeAll(kernels []*native.Kernel) {
 // newTrial falls back on the declared data if the program has a runtime error on the random inputs.
 func (j job) newTrial(ctx context.Context) (*trial, error) {
 	t := &trial{program: j.program}
-	interpret := func(set verify.InputSet, err error) error {
+	expect := func(set verify.InputSet, err error) error {
 		if err != nil {
 			return err
 		}
-		t.inputs, t.want = set.Data, set.Clone()
-		return j.program.Interpret(ctx, t.want, compiler.InterpretOptions{})
+		t.inputs = set.Data
+		t.want, t.note, err = verify.Expected(ctx, j.program, set)
+		return err
 	}
-	err := interpret(verify.FilledInputs(j.program, j.Inputs, j.Seed))
+	err := expect(verify.FilledInputs(j.program, j.Inputs, j.Seed))
 	if _, undefined := errors.AsType[*compiler.RuntimeError](err); undefined {
-		t.note = "timed on its declared data and zeros, since it has a runtime error on the random inputs"
-		err = interpret(verify.DeclaredInputs(j.program))
+		err = expect(verify.DeclaredInputs(j.program))
+		t.note = joinNotes("timed on its declared data and zeros, since it has a runtime error on the random inputs", t.note)
 	}
 	if err != nil {
 		return nil, err

@@ -3,6 +3,8 @@ package bench
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/uirjit/uirjit/compiler"
@@ -95,20 +97,20 @@ func loadJobs(ctx context.Context, workloads []Workload, options Options) ([]job
 }
 
 // newResult starts the result of one of our kernels or, if kernel is nil, of code that we did
-// not plan. Every variant is credited with the same work, so any plan can count it.
+// not plan. Every variant is credited with the same work.
 func (j job) newResult(variant Variant, kernel *native.Kernel) (Result, error) {
-	result := Result{Program: j.name, Variant: variant, ProgramSource: j.source}
-	if kernel == nil {
-		code, err := j.program.Render(compiler.Fused)
-		if err == nil {
-			result.FLOPs, result.BytesMoved = code.FLOPs, code.BytesMoved
-		}
-		return result, err
+	flops, bytesMoved, err := j.program.Work()
+	result := Result{Program: j.name, Variant: variant, ProgramSource: j.source, FLOPs: flops, BytesMoved: bytesMoved}
+	if kernel != nil {
+		code := kernel.Code()
+		result.TempBytes, result.CSource, result.Compile = code.TempBytes, code.Source, Measure(kernel.CompileTime())
 	}
-	code := kernel.Code()
-	result.FLOPs, result.BytesMoved, result.TempBytes = code.FLOPs, code.BytesMoved, code.TempBytes
-	result.CSource, result.Compile = code.Source, Measure(kernel.CompileTime())
-	return result, nil
+	return result, err
+}
+
+// joinNotes makes one note of those that are not empty.
+func joinNotes(notes ...string) string {
+	return strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), "; ")
 }
 
 // A contender is a variant that is right so far, and ready to be timed.

@@ -7,6 +7,16 @@ import (
 	"github.com/uirjit/uirjit/compiler/internal/loops"
 )
 
+// Work returns what [Code].FLOPs and [Code].BytesMoved would be under any plan, and renders nothing.
+func (p *Program) Work() (flops, bytesMoved int64, err error) {
+	listing, err := p.lowered()
+	if err != nil {
+		return 0, 0, err
+	}
+	flops, bytesMoved = leastWork(listing)
+	return flops, bytesMoved, nil
+}
+
 // leastWork counts the arithmetic of a listing with nothing recomputed, and the buffer bytes that it must move.
 // A loop whose count is only known at run time counts once.
 func leastWork(listing *ir.Listing) (flops, bytes int64) {

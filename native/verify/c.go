@@ -15,6 +15,7 @@ import (
 	"github.com/uirjit/uirjit/native/internal/toolchain"
 	"github.com/uirjit/uirjit/native/internal/worker"
 	"github.com/uirjit/uirjit/native/sandbox"
+	"github.com/uirjit/uirjit/native/verify/internal/oracle"
 )
 
 // COptions adjusts [C]. The zero value makes every check, confined, under the course's default limits.
@@ -25,6 +26,7 @@ type COptions struct {
 	// render checks runs on its declared data only, and is judged by them.
 	Headers compiler.Headers
 
+	Timed   bool     // lifts the size limit and allows for, as a speed header does
 	NoRules bool     // lifts the size limit and allows every kind of loop
 	Flags   []string // for the C compiler, after the baseline's
 	Threads int      // above 1, thread loops also run on this many real threads
@@ -165,18 +167,20 @@ func (c *cCheck) run(ctx context.Context, source []byte) error {
 	if missing := sandbox.Probe().Missing(); len(missing) > 0 && !c.InProcess {
 		c.skip("confinement: this system lacks %s", strings.Join(missing, "; and "))
 	}
-	if c.Reference.partial {
-		c.skip("some edge values: the buffers are so large that only the first input sets fit in memory")
-	}
-	c.report.Skipped = c.Reference.skipped
+	c.report.Unchecked = append(c.report.Unchecked, c.Reference.unchecked...)
+	c.report.Notes, c.report.Skipped = c.Reference.Notes(), c.Reference.skipped
 	return c.checkBehaviour(ctx)
 }
 
 func (c *cCheck) reference(ctx context.Context) (*Reference, error) {
 	switch {
 	case c.byThreshold():
+		judge, err := oracle.New(ctx, c.program, 0)
+		if err != nil {
+			return nil, err
+		}
 		set, err := DeclaredInputs(c.program)
-		return &Reference{program: c.program, cases: []*testCase{{InputSet: set, declared: true}}}, err
+		return &Reference{program: c.program, cases: []*testCase{{Set: set, Declared: true}}, long: judge.Long()}, err
 	case c.Reference != nil:
 		return c.Reference, nil
 	}
@@ -187,7 +191,7 @@ func (c *cCheck) reference(ctx context.Context) (*Reference, error) {
 // learns everything at once.
 func (c *cCheck) checkRules(ctx context.Context, kernel cscan.Kernel) (runnable bool, err error) {
 	rules := cscan.Rules{Buffers: c.program.Buffers(), AnyLoop: c.NoRules}
-	if !c.NoRules && c.Headers.Speed == 0 {
+	if !c.NoRules && !c.Timed && c.Headers.Speed == 0 {
 		rules.MaxBytes, rules.Loopless = c.Headers.MaxBytes, !c.program.LoopsAllowed()
 	}
 	scan, err := cscan.Check(ctx, kernel, rules)

@@ -183,6 +183,13 @@ func TestRulesThatAreLifted(t *testing.T) {
 	}
 }
 
+func TestATimedKernelMayUseFor(t *testing.T) {
+	t.Parallel()
+	s := loadSpecimen(t, "faulty/rule_loop.c")
+	s.options.Timed = true
+	s.expect(t, "verified")
+}
+
 func TestKernelsAsPeopleSaveThem(t *testing.T) {
 	t.Parallel()
 	s := loadSpecimen(t, "faulty/signed_overflow.c")
@@ -230,6 +237,26 @@ func TestHugeBuffersGetFewerSets(t *testing.T) {
 		t.Fatal(err)
 	}
 	s.expect(t, "verified", "not checked: some edge values", "3 input sets run")
+}
+
+func TestLongLoopsAreCheckedAgainstKernels(t *testing.T) {
+	t.Parallel()
+	s := specimen{program: parseForC(t, `
+		%out = buffer 1 dtype=i32 slot=0
+		%i = range 270000000
+		%twice = add %i %i
+		%odd = add %twice 1
+		%at = shrink %out 0 shape=[]
+		%put = store %at %odd
+		%loop = end %put %i
+		%done = after %out %loop`)}
+	var err error
+	if s.options.Reference, err = NewReference(t.Context(), s.program, ReferenceOptions{}); err != nil {
+		t.Fatal(err)
+	}
+	const note = "note: the loops are too long to interpret"
+	s.with("void kernel(int *out) { *out = 539999999; }").expect(t, "verified", note)
+	s.with("void kernel(int *out) { *out = 540000001; }").expect(t, "wrong result", "want 539999999", note)
 }
 
 func TestManyBuffers(t *testing.T) {

@@ -5,8 +5,11 @@ import (
 	"errors"
 	"regexp"
 	"strconv"
+	"strings"
 
 	"github.com/uirjit/uirjit/native/internal/worker"
+	"github.com/uirjit/uirjit/native/verify/internal/compare"
+	"github.com/uirjit/uirjit/native/verify/internal/inputs"
 )
 
 // Diagnosis is by experiment: repeat the failing call in a fresh worker with one thing changed, and see whether the
@@ -61,12 +64,12 @@ func (c *cCheck) describe(t *trial) Finding {
 	if t.fault != nil {
 		return c.describeFault(t)
 	}
-	finding := Finding{Verdict: WrongResult, Inputs: &t.InputSet}
+	finding := Finding{Verdict: WrongResult, Inputs: &t.Set}
 	if c.byThreshold() {
 		finding.Message = c.shortfall(t.got)
 		return finding
 	}
-	finding.Mismatch = Compare(c.program, t.got, t.want)
+	finding.Mismatch = Compare(c.program, t.got, t.Want)
 	finding.Message = finding.Mismatch.String()
 	return finding
 }
@@ -78,8 +81,8 @@ func (c *cCheck) blame(t *trial, verdict Verdict, hint string) *Finding {
 	return &finding
 }
 
-// passes reports whether the trial's build and inputs do well in a fresh worker under another setting.
-func (c *cCheck) passes(ctx context.Context, t *trial, s setting) (bool, error) {
+// passes reports whether the trial's build and inputs do well in a fresh worker under another configuration.
+func (c *cCheck) passes(ctx context.Context, t *trial, s callConfig) (bool, error) {
 	again, err := c.alone(ctx, t.build, t.testCase, s)
 	return err == nil && !again.failed(), err
 }
@@ -87,8 +90,8 @@ func (c *cCheck) passes(ctx context.Context, t *trial, s setting) (bool, error) 
 // lookAtInputs catches what read-only pages do in a confined worker.
 func (c *cCheck) lookAtInputs(_ context.Context, t *trial) (*Finding, error) {
 	for i, buffer := range c.program.Buffers() {
-		if changed := compareBuffer(buffer, t.got[i], t.Data[i]); changed != nil && !buffer.Written {
-			return &Finding{Verdict: WroteInput, Message: changed.String(), Hint: inputHint, Inputs: &t.InputSet, Mismatch: changed}, nil
+		if changed := compare.Buffer(buffer, t.got[i], t.Data[i]); changed != nil && !buffer.Written {
+			return &Finding{Verdict: WroteInput, Message: changed.String(), Hint: inputHint, Inputs: &t.Set, Mismatch: changed}, nil
 		}
 	}
 	return nil, nil
@@ -98,10 +101,10 @@ func (c *cCheck) tryAligned(ctx context.Context, t *trial) (*Finding, error) {
 	if t.placement == worker.AtStart || t.fault != nil && t.fault.Kind != worker.Crashed && t.fault.Kind != worker.Unaligned {
 		return nil, nil
 	}
-	if aligned, err := c.passes(ctx, t, setting{worker.AtStart, t.order}); !aligned {
+	if aligned, err := c.passes(ctx, t, callConfig{worker.AtStart, t.order}); !aligned {
 		return nil, err
 	}
-	if unaligned, err := c.passes(ctx, t, t.setting); unaligned || err != nil {
+	if unaligned, err := c.passes(ctx, t, t.callConfig); unaligned || err != nil {
 		return nil, err
 	}
 	finding := c.blame(t, NeedsAlignment, alignmentFix)
@@ -113,7 +116,7 @@ func (c *cCheck) tryOtherOrder(ctx context.Context, t *trial) (*Finding, error) 
 	if !c.hasThreadLoop() {
 		return nil, nil
 	}
-	other := setting{t.placement, worker.Forward}
+	other := callConfig{t.placement, worker.Forward}
 	if t.order == worker.Forward {
 		other.order = worker.Backward
 	}
@@ -121,7 +124,7 @@ func (c *cCheck) tryOtherOrder(ctx context.Context, t *trial) (*Finding, error) 
 		return nil, err
 	}
 	if t.order != worker.Threaded { // a race need not happen twice
-		if same, err := c.passes(ctx, t, t.setting); same || err != nil {
+		if same, err := c.passes(ctx, t, t.callConfig); same || err != nil {
 			return nil, err
 		}
 	}
@@ -129,7 +132,7 @@ func (c *cCheck) tryOtherOrder(ctx context.Context, t *trial) (*Finding, error) 
 }
 
 func (c *cCheck) tryFirstCall(ctx context.Context, t *trial) (*Finding, error) {
-	if fresh, err := c.passes(ctx, t, t.setting); !fresh {
+	if fresh, err := c.passes(ctx, t, t.callConfig); !fresh {
 		return nil, err
 	}
 	if finding, err := c.tryOtherLocals(ctx, t); finding != nil || err != nil { // the stack remembers too
@@ -141,6 +144,9 @@ func (c *cCheck) tryFirstCall(ctx context.Context, t *trial) (*Finding, error) {
 
 // tryOtherLocals compares two builds that differ only in what their local variables start as.
 func (c *cCheck) tryOtherLocals(ctx context.Context, t *trial) (*Finding, error) {
+	if c.Reference.long && !t.build.instrumented && !strings.Contains(c.warnings, "uninitialized") {
+		return nil, nil // two unoptimized calls would take long, and nothing points this way
+	}
 	var outcomes [2]*trial
 	for i, compile := range []func() (instrumented, error){c.instrumented, c.unpatterned} {
 		built, err := compile()
@@ -149,7 +155,7 @@ func (c *cCheck) tryOtherLocals(ctx context.Context, t *trial) (*Finding, error)
 		} else if err != nil {
 			return nil, err
 		}
-		if outcomes[i], err = c.alone(ctx, c.strictBuild(built), t.testCase, t.setting); err != nil {
+		if outcomes[i], err = c.alone(ctx, c.strictBuild(built), t.testCase, t.callConfig); err != nil {
 			return nil, err
 		}
 		if fault := outcomes[i].fault; fault != nil && !mayBeSymptom(fault) {
@@ -174,16 +180,16 @@ func (c *cCheck) tryOtherLocals(ctx context.Context, t *trial) (*Finding, error)
 // tryOtherOutputs sees whether the wrong element follows what its buffer held before the call.
 func (c *cCheck) tryOtherOutputs(ctx context.Context, t *trial) (*Finding, error) {
 	mismatch := c.describe(t).Mismatch
-	if mismatch == nil || !isPureOutput(mismatch.Buffer) {
+	if mismatch == nil || !inputs.IsPureOutput(mismatch.Buffer) {
 		return nil, nil
 	}
 	slot := c.indexOf(mismatch.Buffer.Slot)
 	var values [2]Value
 	untouched := true
-	for i, value := range []byte{poisonByte, poisonByte / 2} {
-		dirty := &testCase{InputSet: InputSet{Data: t.Clone()}}
-		fill(dirty.Data[slot], value)
-		again, err := c.alone(ctx, t.build, dirty, t.setting)
+	for i, value := range []byte{inputs.PoisonByte, inputs.PoisonByte / 2} {
+		dirty := &testCase{Set: InputSet{Data: t.Clone()}}
+		inputs.Fill(dirty.Data[slot], value)
+		again, err := c.alone(ctx, t.build, dirty, t.callConfig)
 		if err != nil || again.fault != nil {
 			return nil, err
 		}
@@ -193,7 +199,7 @@ func (c *cCheck) tryOtherOutputs(ctx context.Context, t *trial) (*Finding, error
 	switch {
 	case untouched:
 		return c.blame(t, NeverWritten, unwrittenHint), nil
-	case !values[0].matches(values[1]):
+	case !compare.Same(values[0], values[1]):
 		return c.blame(t, Uninitialized, "this output is read before it is written, and the program never reads it: "+
 			"it need not start as zeros, so start a fold from its first element"), nil
 	}

@@ -25,7 +25,7 @@ func mayBeSymptom(fault *worker.Fault) bool {
 func (c *cCheck) describeFault(t *trial) Finding {
 	finding := faultFinding(t.fault, t.build.limit)
 	if t.fault.Kind != worker.NotLoaded {
-		finding.Inputs = &t.InputSet
+		finding.Inputs = &t.Set
 	}
 	return finding
 }

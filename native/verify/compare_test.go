@@ -7,6 +7,10 @@ import (
 	"github.com/uirjit/uirjit/compiler"
 )
 
+const signBit = 1 << 31
+
+var negativeZero, infinity = math.Float32frombits(signBit), float32(math.Inf(1))
+
 func parseSource(t *testing.T, source string) *compiler.Program {
 	t.Helper()
 	program, err := compiler.Parse(t.Context(), "test.uir", []byte(source))

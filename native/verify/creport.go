@@ -86,6 +86,7 @@ func printable(text string) string {
 type CReport struct {
 	Findings  []Finding // rules first, then the likeliest root cause
 	Unchecked []string  // each check that could not be made, and why; never a failure
+	Notes     []string  // where the expected outputs came from, unless they are simply the interpreter's
 	Run       []string  // the input sets that the kernel was called on, by name
 	Skipped   []SkippedSet
 	Kernel    *CKernel // for a [Timer]; nil unless the report is OK
@@ -121,9 +122,7 @@ func (r *CReport) String() string {
 	for _, finding := range r.Findings {
 		fmt.Fprintln(&text, finding.Error())
 	}
-	for _, note := range r.Unchecked {
-		fmt.Fprintln(&text, "not checked:", printable(note))
-	}
+	writeRemarks(&text, r.Notes, r.Unchecked)
 	writeSummary(&text, len(r.Findings) > 0, r.Run, r.Skipped)
 	return text.String()
 }

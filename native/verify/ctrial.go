@@ -9,30 +9,34 @@ import (
 
 	"github.com/uirjit/uirjit/compiler"
 	"github.com/uirjit/uirjit/native/internal/worker"
+	"github.com/uirjit/uirjit/native/verify/internal/inputs"
 )
 
-// A setting is all that differs between calls on one input set, none of which may change the result.
-type setting struct {
+// A callConfig is all that differs between calls on one input set, none of which may change the result.
+type callConfig struct {
 	placement worker.Placement
 	order     worker.Order
 }
 
-// plainest is the setting that the most kernels get right.
-var plainest = setting{worker.AtStart, worker.Forward}
+// plainest is the configuration that the most kernels get right.
+var plainest = callConfig{worker.AtStart, worker.Forward}
 
 func (c *cCheck) hasThreadLoop() bool {
 	return bytes.Contains(c.ordinary.ELF, []byte("uir_parallel_for"))
 }
 
-func (c *cCheck) settings(b build) []setting {
-	settings := []setting{plainest, {worker.AtEnd, worker.Backward}, {worker.Misaligned, worker.Scattered}}
+func (c *cCheck) callConfigs(b build) []callConfig {
+	callConfigs := []callConfig{plainest, {worker.AtEnd, worker.Backward}, {worker.Misaligned, worker.Scattered}}
+	if b.instrumented && c.Reference.long { // there is time for one call at most
+		return []callConfig{{worker.AtEnd, worker.Watched}}
+	}
 	if b.instrumented {
 		// A watch sees only writes that change a value, so it goes first, while the inputs are new to the kernel.
-		settings[0].order, settings[1].order = worker.Watched, worker.Forward
+		callConfigs[0].order, callConfigs[1].order = worker.Watched, worker.Forward
 	} else if c.Threads > 1 && c.hasThreadLoop() {
-		settings = append(settings, setting{worker.AtStart, worker.Threaded})
+		callConfigs = append(callConfigs, callConfig{worker.AtStart, worker.Threaded})
 	}
-	return settings
+	return callConfigs
 }
 
 // A build is one compilation of the kernel, with the time that a call of it may take.
@@ -46,7 +50,7 @@ type build struct {
 type trial struct {
 	build build
 	*testCase
-	setting
+	callConfig
 	fault *worker.Fault
 	got   []compiler.Data // unless there was a fault
 	wrong bool
@@ -55,19 +59,19 @@ type trial struct {
 func (t *trial) failed() bool { return t != nil && (t.fault != nil || t.wrong) }
 
 // caller makes a trial in a worker that has not yet faulted. The trial's outputs are good until the next call.
-type caller func(*testCase, setting) (*trial, error)
+type caller func(*testCase, callConfig) (*trial, error)
 
 // withWorker gives use a fresh worker.
 func (c *cCheck) withWorker(ctx context.Context, b build, use func(caller) error) error {
 	config := worker.Config{
 		Object: b.object, Buffers: c.program.Buffers(), Threads: max(1, c.Threads), InProcess: c.InProcess,
-		Budget: b.limit * time.Duration(len(c.Reference.cases)*len(c.settings(b))),
+		Budget: b.limit * time.Duration(len(c.Reference.cases)*len(c.callConfigs(b))),
 	}
 	err := worker.With(ctx, c.runtime, config, func(w *worker.Worker) error {
-		return use(func(tc *testCase, s setting) (*trial, error) {
+		return use(func(tc *testCase, s callConfig) (*trial, error) {
 			w.Place(s.placement)
-			t := &trial{build: b, testCase: tc, setting: s, got: w.Frame(0)}
-			copyData(t.got, tc.Data)
+			t := &trial{build: b, testCase: tc, callConfig: s, got: w.Frame(0)}
+			inputs.Copy(t.got, tc.Set)
 			_, err := w.Call(ctx, 1, s.order, b.limit)
 			if errors.As(err, &t.fault) {
 				t.got, err = nil, nil
@@ -77,17 +81,11 @@ func (c *cCheck) withWorker(ctx context.Context, b build, use func(caller) error
 		})
 	})
 	if fault, ok := errors.AsType[*worker.Fault](err); ok { // it could not be loaded, so no call can be made
-		return use(func(tc *testCase, s setting) (*trial, error) {
-			return &trial{build: b, testCase: tc, setting: s, fault: fault}, nil
+		return use(func(tc *testCase, s callConfig) (*trial, error) {
+			return &trial{build: b, testCase: tc, callConfig: s, fault: fault}, nil
 		})
 	}
 	return err
-}
-
-func copyData(to, from []compiler.Data) {
-	for i := range to {
-		copy(to[i].Bytes, from[i].Bytes)
-	}
 }
 
 // keep makes the trial outlive its worker's next call.
@@ -100,7 +98,7 @@ func (c *cCheck) isRight(tc *testCase, got []compiler.Data) bool {
 	if c.byThreshold() {
 		return c.shortfall(got) == ""
 	}
-	return tc.want != nil && Compare(c.program, got, tc.want) == nil
+	return tc.Want != nil && Compare(c.program, got, tc.Want) == nil
 }
 
 // shortfall describes the first render check that the outputs fail, or is "".
@@ -123,7 +121,7 @@ func (c *cCheck) shortfall(got []compiler.Data) string {
 }
 
 // alone makes one trial in a worker of its own.
-func (c *cCheck) alone(ctx context.Context, b build, tc *testCase, s setting) (t *trial, err error) {
+func (c *cCheck) alone(ctx context.Context, b build, tc *testCase, s callConfig) (t *trial, err error) {
 	err = c.withWorker(ctx, b, func(call caller) (err error) {
 		if t, err = call(tc, s); err == nil {
 			t.keep()
@@ -133,7 +131,7 @@ func (c *cCheck) alone(ctx context.Context, b build, tc *testCase, s setting) (t
 	return t, err
 }
 
-// thoroughTime is how long a sweep goes on trying every setting on every case. After that the settings take turns.
+// thoroughTime is how long a sweep goes on trying every configuration on every case. After that they take turns.
 const thoroughTime = time.Second
 
 // sweep calls one worker on the cases, until a trial fails or goOn says to stop. It returns that trial, if any, and
@@ -142,12 +140,12 @@ func (c *cCheck) sweep(ctx context.Context, b build, cases []*testCase, goOn fun
 	err = c.withWorker(ctx, b, func(call caller) error {
 		start := time.Now()
 		for ; tried < len(cases) && failure == nil && (tried == 0 || goOn(time.Since(start))); tried++ {
-			settings := c.settings(b)
+			callConfigs := c.callConfigs(b)
 			if tried > 0 && time.Since(start) > thoroughTime {
-				settings = settings[tried%len(settings):][:1]
+				callConfigs = callConfigs[tried%len(callConfigs):][:1]
 			}
 			// A wrong answer does not end a case: the next placement may show the stray read that caused it.
-			for _, s := range settings {
+			for _, s := range callConfigs {
 				t, err := call(cases[tried], s)
 				if err != nil {
 					return err
@@ -206,8 +204,8 @@ func (c *cCheck) sweepInstrumented(ctx context.Context, cases []*testCase) (*tri
 	if !built.patterned {
 		c.skip("uninitialized locals: the C compiler has no -ftrivial-auto-var-init")
 	}
-	// One case in three settings, and then more while there is time, keeps the whole near the budget.
-	budget := c.ownBudget()
+	// One case in three configurations, and then more while there is time, keeps the whole near the budget.
+	budget := c.instrumentedBudget()
 	failure, tried, err := c.sweep(ctx, c.strictBuild(built), cases, func(elapsed time.Duration) bool { return elapsed < budget/5 })
 	switch {
 	case err != nil:
@@ -220,12 +218,23 @@ func (c *cCheck) sweepInstrumented(ctx context.Context, cases []*testCase) (*tri
 	case failure.failed():
 		return failure, nil
 	}
-	if tried < len(cases) {
+	if tried == 0 {
+		c.skip("%s, past the first %v of a call: the instrumented build ran out of its own time budget", what, c.strictBuild(built).limit)
+	} else if tried < len(cases) {
 		c.skip("%s, on %d of %d input sets: the instrumented build ran out of its own time budget", what, len(cases)-tried, len(cases))
 	}
 	return nil, nil
 }
 
 func (c *cCheck) strictBuild(built instrumented) build {
-	return build{object: worker.Object{ELF: built.object}, limit: c.ownBudget() / 2, instrumented: true}
+	return build{object: worker.Object{ELF: built.object}, limit: c.instrumentedBudget() / 2, instrumented: true}
+}
+
+// instrumentedBudget does not grow with the time limit of a program with long loops. Their first seconds pass through
+// nearly all of the code, and the rest would take longer than every other check together.
+func (c *cCheck) instrumentedBudget() time.Duration {
+	if c.Reference.long {
+		return defaultHeaders().Time
+	}
+	return c.ownBudget()
 }

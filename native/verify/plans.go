@@ -8,25 +8,29 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/uirjit/uirjit/compiler"
 	"github.com/uirjit/uirjit/native"
-	"golang.org/x/sync/errgroup"
+	"github.com/uirjit/uirjit/native/verify/internal/oracle"
 )
 
 // Options adjusts [Plans]. The zero value checks every plan, plain and tuned, on every input set.
 type Options struct {
 	Seed     uint64
 	Threads  int              // as in native.Options
-	MaxSteps int64            // the interpreter's budget for each set; 0 suits it to the program
+	MaxSteps int64            // the interpreter's budget for each set; 0 suits the check to the program
 	Replay   *InputSet        // if not nil, the only set after the declared one
 	Progress func(set string) // if not nil, called before each set
 }
 
 // Report is what [Plans] found.
 type Report struct {
-	Variants []VariantResult
-	Run      []string // the input sets that were compared, by name
-	Skipped  []SkippedSet
+	Variants  []VariantResult
+	Run       []string // the input sets that were compared, by name
+	Skipped   []SkippedSet
+	Unchecked []string // the input sets that were left out, and why
+	Notes     []string // where the expected outputs came from, unless they are simply the interpreter's
 
 	failing *InputSet
 }
@@ -84,8 +88,18 @@ func (r *Report) String() string {
 		}
 		fmt.Fprintf(&text, "%-18s  %s\n", variant.Name(), outcome)
 	}
+	writeRemarks(&text, r.Notes, r.Unchecked)
 	writeSummary(&text, r.Failed(), r.Run, r.Skipped)
 	return text.String()
+}
+
+func writeRemarks(text *strings.Builder, notes, unchecked []string) {
+	for _, note := range notes {
+		fmt.Fprintln(text, "note:", printable(note))
+	}
+	for _, check := range unchecked {
+		fmt.Fprintln(text, "not checked:", printable(check))
+	}
 }
 
 // writeSummary ends a report with the sets skipped and the verdict.
@@ -144,29 +158,35 @@ func (r *Report) check(ctx context.Context, program *compiler.Program, kernels [
 		return err
 	}
 	defer buffers.Close()
-	reference := oracle{program: program, fixedSteps: options.MaxSteps}
-	for set, err := range chosenSets(program, options.Seed, options.Replay) {
+	judge, err := oracle.New(ctx, program, options.MaxSteps)
+	if err != nil {
+		return err
+	}
+	sets, unchecked := judge.Sets(options.Seed, options.Replay)
+	r.Unchecked = unchecked
+	for set, err := range sets {
 		if err != nil {
 			return err
 		}
 		if options.Progress != nil {
 			options.Progress(set.Name)
 		}
-		want, skipped, err := reference.expect(ctx, set)
+		expected := &testCase{Set: set}
+		skipped, err := judge.Expect(ctx, expected)
 		if err != nil {
 			return err
 		} else if skipped != nil {
 			r.Skipped = append(r.Skipped, *skipped)
 			continue
 		}
-		r.Run = append(r.Run, set.Name)
+		r.Run, r.Notes = append(r.Run, set.Name), withNote(r.Notes, expected.Note)
 		for i, kernel := range kernels {
 			if err := buffers.Set(set.Data); err != nil {
 				return err
 			}
 			failure := Failure{Set: set.Name}
 			if err := kernel.RunContext(ctx, buffers); err == nil {
-				failure.Mismatch = Compare(program, buffers.Data(), want)
+				failure.Mismatch = Compare(program, buffers.Data(), expected.Want)
 			} else if !errors.As(err, &failure.Fault) {
 				return err
 			}

@@ -1,16 +1,14 @@
 package verify
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"runtime"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/uirjit/uirjit/compiler"
 	"github.com/uirjit/uirjit/native/internal/worker"
+	"github.com/uirjit/uirjit/native/verify/internal/inputs"
+	"github.com/uirjit/uirjit/native/verify/internal/oracle"
 )
 
 // ReferenceOptions chooses the input sets of a [Reference].
@@ -19,13 +17,14 @@ type ReferenceOptions struct {
 	Replay *InputSet // if not nil, the only set after the declared one
 }
 
-// Reference is a program's input sets with the interpreter's outputs, computed once for any number of kernels. It is
+// Reference is a program's input sets with their expected outputs, computed once for any number of kernels. It is
 // safe for concurrent use.
 type Reference struct {
-	program *compiler.Program
-	cases   []*testCase
-	skipped []SkippedSet
-	partial bool // the later sets are left out, for want of memory
+	program   *compiler.Program
+	cases     []*testCase
+	skipped   []SkippedSet
+	unchecked []string // which sets are left out, and why
+	long      bool     // the loops are too long to interpret
 }
 
 // A Reference holds every set at once, so a program with huge buffers gets only the first few.
@@ -35,106 +34,74 @@ const (
 )
 
 // A testCase is an input set and the outputs that it must give.
-type testCase struct {
-	InputSet
-	want     []compiler.Data
-	declared bool
-	replayed bool
-}
+type testCase = oracle.Case
 
-// NewReference interprets the program on its [InputSets].
+// NewReference computes the outputs of the program on its [InputSets], as [Expected] does. A program with long loops
+// or huge buffers gets only some of the sets, and the report of each kernel says so.
 func NewReference(ctx context.Context, program *compiler.Program, options ReferenceOptions) (*Reference, error) {
 	return newReference(ctx, program, options, referenceBytes)
 }
 
 func newReference(ctx context.Context, program *compiler.Program, options ReferenceOptions, maxBytes int) (*Reference, error) {
+	judge, err := oracle.New(ctx, program, 0)
+	if err != nil {
+		return nil, err
+	}
+	sets, unchecked := judge.Sets(options.Seed, options.Replay)
 	var cases []*testCase
-	partial, setBytes := false, worker.FrameBytes(program.Buffers())
-	for set, err := range chosenSets(program, options.Seed, options.Replay) {
+	setBytes := worker.FrameBytes(program.Buffers())
+	for set, err := range sets {
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
-		if partial = len(cases) >= leastSets && len(cases)*setBytes >= maxBytes; partial {
+		if len(cases) >= leastSets && len(cases)*setBytes >= maxBytes {
+			unchecked = append(unchecked, "some edge values: the buffers are so large that only the first input sets fit in memory")
 			break
 		}
-		c := &testCase{InputSet: set, declared: len(cases) == 0, replayed: len(cases) > 0 && options.Replay != nil}
-		if !c.declared && !c.replayed {
-			poisonOutputs(program, set.Data, len(cases))
+		c := &testCase{Set: set, Declared: len(cases) == 0, Replayed: len(cases) > 0 && options.Replay != nil}
+		if !c.Declared && !c.Replayed {
+			inputs.PoisonOutputs(program, set.Data, len(cases))
 		}
 		cases = append(cases, c)
 	}
 	if len(cases) == 1 { // the program reads nothing, but a kernel must still write its zeros
-		set := InputSet{"dirty outputs", cases[0].Clone()}
-		poisonOutputs(program, set.Data, 1)
-		cases = append(cases, &testCase{InputSet: set})
+		set := InputSet{Name: "dirty outputs", Data: cases[0].Clone()}
+		inputs.PoisonOutputs(program, set.Data, 1)
+		cases = append(cases, &testCase{Set: set})
 	}
-	judge := &oracle{program: program}
-	cases, skipped, err := judge.expectAll(ctx, cases)
+	cases, skipped, err := judge.ExpectAll(ctx, cases)
 	if err != nil {
 		return nil, err
 	}
-	return &Reference{program, cases, skipped, partial}, nil
+	return &Reference{program, cases, skipped, unchecked, judge.Long()}, nil
 }
 
-// poisonByte makes a float and an integer so large that adding to it shows.
-const poisonByte = 0x5e
-
-func isPureOutput(buffer compiler.Buffer) bool { return buffer.Written && !buffer.Read }
-
-func fill(data compiler.Data, value byte) {
-	for i := range data.Bytes {
-		data.Bytes[i] = value
+// Notes says where the expected outputs came from, unless they are simply the interpreter's.
+func (r *Reference) Notes() []string {
+	var notes []string
+	for _, c := range r.cases {
+		notes = withNote(notes, c.Note)
 	}
+	return notes
 }
 
-// poisonOutputs fills the buffers that the program only writes, so that a kernel cannot count on finding zeros there.
-// Bools have no value to spare, and take turns.
-func poisonOutputs(program *compiler.Program, data []compiler.Data, turn int) {
-	for i, buffer := range program.Buffers() {
-		switch {
-		case isPureOutput(buffer) && buffer.DType == compiler.Bool:
-			fill(data[i], byte(turn%2))
-		case isPureOutput(buffer):
-			fill(data[i], poisonByte)
-		}
-	}
+// SkippedSet is an input set for which the program itself has no result. It has the set's Name, and a Reason that is a
+// [*compiler.RuntimeError] or [compiler.ErrStepBudget].
+type SkippedSet = oracle.Skipped
+
+// Expected returns the program's buffers after a run on set, which it leaves unchanged. They are the interpreter's,
+// unless the program's hand-written loops take over about a billion steps. They then come from two differently built
+// kernels of uirjit's that agree, and note says so. The errors are those of [compiler.Program.Interpret].
+func Expected(ctx context.Context, program *compiler.Program, set InputSet) (want []compiler.Data, note string, err error) {
+	return oracle.Unbounded(ctx, program, set)
 }
 
-// expectAll sets what each case wants, and sorts out those on which the program has no result.
-func (o *oracle) expectAll(ctx context.Context, cases []*testCase) (kept []*testCase, skipped []SkippedSet, err error) {
-	skips := make([]*SkippedSet, len(cases))
-	expect := func(o *oracle, i int) (err error) {
-		c := cases[i]
-		c.want, skips[i], err = o.expect(ctx, c.InputSet)
-		for slot, want := range c.want {
-			if bytes.Equal(want.Bytes, c.Data[slot].Bytes) {
-				c.want[slot] = c.Data[slot] // one copy is enough to keep
-			}
-		}
-		return err
+// withNote adds a note to a report's list, unless it is empty or already there.
+func withNote(notes []string, note string) []string {
+	if note == "" || slices.Contains(notes, note) {
+		return notes
 	}
-	// Once the budget is known, sets are independent, unless inputs steer the program and can overrun it.
-	steered := slices.ContainsFunc(o.program.Buffers(), isControlBuffer)
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i := 0; i < len(cases) && err == nil; i++ {
-		if own := *o; own.steps == 0 || steered {
-			err = expect(o, i)
-		} else {
-			group.Go(func() error { return expect(&own, i) })
-		}
-	}
-	if err = cmp.Or(err, group.Wait()); err != nil {
-		return nil, nil, err
-	}
-	for i, c := range cases {
-		if skips[i] != nil {
-			skipped = append(skipped, *skips[i])
-		} else {
-			kept = append(kept, c)
-		}
-	}
-	return kept, skipped, nil
+	return append(notes, note)
 }
 
 // first returns the cases with c moved to the front.

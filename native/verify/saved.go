@@ -2,7 +2,6 @@ package verify
 
 import (
 	"fmt"
-	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,18 +11,6 @@ import (
 
 func savedPath(dir string, buffer compiler.Buffer) string {
 	return filepath.Join(dir, fmt.Sprintf("slot%d.bin", buffer.Slot))
-}
-
-// chosenSets yields [InputSets], or with a set to replay, the declared data and then that set.
-func chosenSets(program *compiler.Program, seed uint64, replay *InputSet) iter.Seq2[InputSet, error] {
-	if replay == nil {
-		return InputSets(program, seed)
-	}
-	return func(yield func(InputSet, error) bool) {
-		if yield(DeclaredInputs(program)) {
-			yield(*replay, nil)
-		}
-	}
 }
 
 // SaveInputs writes each buffer of the set to dir, which it creates, as raw little-endian slotN.bin.

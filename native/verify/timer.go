@@ -9,6 +9,7 @@ import (
 
 	"github.com/uirjit/uirjit/compiler"
 	"github.com/uirjit/uirjit/native/internal/worker"
+	"github.com/uirjit/uirjit/native/verify/internal/timing"
 )
 
 // TimerOptions adjusts a [Timer].
@@ -23,21 +24,29 @@ type TimerOptions struct {
 //
 // Each sample has a fresh confined worker, warmed up on other inputs. Every call of its batch gets a different input
 // set, which appears only after the clock starts; the clock is this process's; and the outputs are taken when it
-// stops, and checked. The sets come from a pool that is interpreted once, so keep one Timer for all of a program's
+// stops, and checked. The sets come from a pool that is computed once, so keep one Timer for all of a program's
 // kernels. To compare kernels, sample each in turn, many times over.
 //
 // A Timer is safe for concurrent use, and takes one sample at a time.
 type Timer struct {
 	mu      sync.Mutex
 	program *compiler.Program
-	options TimerOptions
-	pool    inputPool
+	timer   *timing.Timer
 }
 
 // NewTimer returns a Timer whose pool is filled as samples need it.
 func NewTimer(program *compiler.Program, options TimerOptions) *Timer {
-	options.Threads, options.Time = max(1, options.Threads), cmp.Or(options.Time, defaultHeaders().Time)
-	return &Timer{program: program, options: options, pool: newInputPool(program, options.Inputs, options.Seed)}
+	t := &Timer{program: program, timer: timing.New(program, options.Inputs, options.Seed)}
+	t.timer.Threads = max(1, options.Threads)
+	t.SetTime(options.Time)
+	return t
+}
+
+// SetTime changes [TimerOptions].Time, and keeps the pool.
+func (t *Timer) SetTime(limit time.Duration) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.timer.Limit = cmp.Or(limit, defaultHeaders().Time)
 }
 
 // Sample is one measurement.
@@ -46,13 +55,6 @@ type Sample struct {
 	Calls       int
 }
 
-// A batch is long enough to dwarf the handover, unless its inputs would take more than these.
-const (
-	batchTime     = 2 * time.Millisecond
-	maxBatchCalls = 4096
-	maxBatchBytes = 32 << 20
-)
-
 // Sample times one batch of calls. If the kernel is wrong, crashes or hangs, the error is a [*Finding].
 func (t *Timer) Sample(ctx context.Context, kernel *CKernel) (Sample, error) {
 	if kernel == nil || kernel.program != t.program {
@@ -60,84 +62,27 @@ func (t *Timer) Sample(ctx context.Context, kernel *CKernel) (Sample, error) {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	mostCalls := min(maxBatchCalls, max(1, maxBatchBytes/max(1, worker.FrameBytes(t.program.Buffers()))))
-	for {
-		calls := max(1, int(kernel.batch.Load()))
-		sample, err := t.measure(ctx, kernel, calls)
-		if err != nil {
-			return Sample{}, err
-		}
-		// A batch only grows, so that one disturbed sample does not change what the next one measures.
-		enough := min(mostCalls, int(float64(batchTime)/sample.Nanoseconds)+1)
-		kernel.batch.Store(int64(max(calls, enough)))
-		if 3*calls >= 2*enough {
-			return sample, nil
-		}
-	}
+	sample, err := t.timer.Sample(ctx, kernel.timed())
+	return Sample(sample), t.blame(kernel, err)
 }
 
-func (t *Timer) measure(ctx context.Context, kernel *CKernel, calls int) (sample Sample, err error) {
-	warmUp, batch, err := t.pool.draw(ctx, calls)
-	if err != nil {
-		return Sample{}, err
-	}
-	// A batch of several calls is short, so the limit on one call serves for all of it.
-	limit := t.options.Time
-	config := worker.Config{Object: kernel.object, Buffers: t.program.Buffers(), Threads: t.options.Threads, Frames: calls, Budget: 3 * limit}
-	err = worker.With(ctx, kernel.runtime, config, func(w *worker.Worker) error {
-		handover, err := measureHandover(ctx, w)
-		if err != nil {
-			return err
-		}
-		for i := range batch {
-			copyData(w.Frame(i), warmUp.Data)
-		}
-		if _, err := w.Call(ctx, calls, worker.Threaded, limit); err != nil {
-			return err
-		}
-		w.SpreadThreads()
-		for i, c := range batch {
-			copyData(w.Frame(i), c.Data)
-		}
-		elapsed, err := w.Call(ctx, calls, worker.Threaded, limit)
-		if err != nil {
-			return err
-		}
-		// A batch that is lost in the handover's own noise must not come out as no time at all.
-		sample = Sample{float64(max(elapsed-handover, elapsed/4)) / float64(calls), calls}
-		return t.checkOutputs(w, kernel, batch)
-	})
+func (k *CKernel) timed() timing.Kernel {
+	return timing.Kernel{Runtime: k.runtime, Object: k.object, Batch: &k.batch}
+}
+
+// blame makes a Finding of an error that is the kernel's fault.
+func (t *Timer) blame(kernel *CKernel, err error) error {
+	var finding Finding
 	if fault, ok := errors.AsType[*worker.Fault](err); ok {
-		finding := faultFinding(fault, limit)
-		finding.File, finding.Message = kernel.name, "while it was timed: "+finding.Message
-		err = &finding
-	}
-	return sample, err
-}
-
-// measureHandover returns the least that an empty batch takes. None of the kernel's code has run yet, so it has no
-// say in what is taken off its time.
-func measureHandover(ctx context.Context, w *worker.Worker) (time.Duration, error) {
-	least := time.Minute
-	for range 8 {
-		elapsed, err := w.Call(ctx, 0, worker.Threaded, time.Minute)
-		if err != nil {
-			return 0, err
+		finding = faultFinding(fault, t.timer.Limit)
+	} else if wrong, ok := errors.AsType[*timing.WrongOutput](err); ok {
+		finding = Finding{
+			Verdict: WrongResult, Message: wrong.Error(), Inputs: wrong.Inputs, Mismatch: wrong.Mismatch,
+			Hint: "each timed call has new inputs, so a kernel cannot remember an answer or skip work after its first call",
 		}
-		least = min(least, elapsed)
+	} else {
+		return err
 	}
-	return least, nil
-}
-
-func (t *Timer) checkOutputs(w *worker.Worker, kernel *CKernel, batch []*testCase) error {
-	for i, c := range batch {
-		if mismatch := Compare(t.program, w.Frame(i), c.want); mismatch != nil {
-			return &Finding{
-				Verdict: WrongResult, File: kernel.name, Message: "while it was timed: " + mismatch.String(),
-				Hint:   "each timed call has new inputs, so a kernel cannot remember an answer or skip work after its first call",
-				Inputs: &c.InputSet, Mismatch: mismatch,
-			}
-		}
-	}
-	return nil
+	finding.File, finding.Message = kernel.name, "while it was timed: "+finding.Message
+	return &finding
 }

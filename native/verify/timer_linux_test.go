@@ -73,7 +73,8 @@ func TestTimerCatchesCheats(t *testing.T) {
 			memory[calls++] = *out;`, Verified},
 	} {
 		kernel := unchecked(t, program, sum+test.body+"}")
-		_, err := timer.measure(t.Context(), kernel, 50)
+		_, err := timer.timer.Measure(t.Context(), kernel.timed(), 50)
+		err = timer.blame(kernel, err)
 		got := Verified
 		if finding, ok := errors.AsType[*Finding](err); ok {
 			got = finding.Verdict
@@ -83,34 +84,6 @@ func TestTimerCatchesCheats(t *testing.T) {
 		if got != test.want {
 			t.Errorf("%s: %v, want %v", name, err, test.want)
 		}
-	}
-}
-
-func TestTimerPoolFallsBackToDeclaredIndices(t *testing.T) {
-	t.Parallel()
-	// Only the declared pair of values gives an index in range.
-	program := parseForC(t, `
-		%k_buf = buffer 2 dtype=i32 slot=0 data=[1000000 -1000000]
-		%x_buf = buffer 1 dtype=f32 slot=1
-		%k = load %k_buf
-		%at = reduce %k op=add
-		%x = load %x_buf
-		%picked = index %x %at
-		%y = stack %picked
-		%out = buffer 1 dtype=f32 slot=2
-		%put = store %out %y
-		%done = after %out %put`)
-	pool := newInputPool(program, Signed, 1)
-	warmUp, batch, err := pool.draw(t.Context(), 3)
-	if err != nil {
-		t.Fatal(err)
-	}
-	var answers []float32
-	for _, c := range append(batch, warmUp) {
-		answers = append(answers, c.want[2].F32()[0])
-	}
-	if slices.Sort(answers); len(slices.Compact(answers)) != 4 {
-		t.Errorf("the answers repeat: %v", answers)
 	}
 }
 

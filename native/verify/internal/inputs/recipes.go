@@ -1,4 +1,4 @@
-package verify
+package inputs
 
 import (
 	"fmt"
@@ -49,29 +49,29 @@ var (
 	// 1 is a valid bound, divisor and shift, and nearly always a valid index.
 	safeControl = controlRecipe{low: 1, high: 1}
 
-	signedInputs   = inputRecipe{name: "random signed", float: signedFloats, integer: signedInts, control: controlRecipe{low: 1, high: 3}}
+	signedInputs   = inputRecipe{name: "random signed", priority: 8, float: signedFloats, integer: signedInts, control: controlRecipe{low: 1, high: 3}}
 	positiveInputs = inputRecipe{name: "random positive", float: uniform(0, 1), integer: between(0, 999), control: signedInputs.control}
 )
 
-// allEdges names the set that has every kind of edge value at once.
-const allEdges = "all edges"
+// AllEdges names the set that has every kind of edge value at once.
+const AllEdges = "all edges"
 
 // inputRecipes lists the sets after the declared one. One NaN can hide a whole matmul, so most hold none.
 var inputRecipes = []inputRecipe{
 	signedInputs,
 	positiveInputs,
-	{name: "wide range", float: withExponents(exponentBias-20, exponentBias+20), integer: between(math.MinInt32, math.MaxInt32), control: safeControl},
+	{name: "wide range", priority: 4, float: withExponents(exponentBias-20, exponentBias+20), integer: between(math.MinInt32, math.MaxInt32), control: safeControl},
 	{name: "ties", float: eitherSign(0, 0.5, 1, 1.5, 2, 2.5, 3), integer: between(-3, 3), control: safeControl},
-	{name: "all negative", float: uniform(-2, -0x1p-10), integer: between(-1000, -1), boolean: oneOf(true), control: safeControl},
-	{name: "finite edges", float: mixOf(tameEdges, tameEdges, signedFloats), integer: integerEdges, control: safeControl},
-	{name: "huge values", float: mixOf(hugeEdges, signedFloats), integer: mixOf(integerEdges, signedInts), control: safeControl},
-	{name: "subnormals", float: withExponents(0, 1), integer: signedInts, control: safeControl, needs: isFloatBuffer},
+	{name: "all negative", priority: 2, float: uniform(-2, -0x1p-10), integer: between(-1000, -1), boolean: oneOf(true), control: safeControl},
+	{name: "finite edges", subnormal: true, float: mixOf(tameEdges, tameEdges, signedFloats), integer: integerEdges, control: safeControl},
+	{name: "huge values", priority: 1, float: mixOf(hugeEdges, signedFloats), integer: mixOf(integerEdges, signedInts), control: safeControl},
+	{name: "subnormals", subnormal: true, float: withExponents(0, 1), integer: signedInts, control: safeControl, needs: isFloatBuffer},
 	{name: "zeros", float: oneOf[float32](0), integer: oneOf[int32](0), boolean: oneOf(false), control: safeControl, constant: true},
-	{name: "negative zeros", float: oneOf(negativeZero), integer: oneOf[int32](math.MinInt32), control: safeControl, constant: true},
-	{name: "mixed zeros", float: eitherSign(0), integer: between(-1, 0), control: safeControl},
-	{name: "one NaN", float: signedFloats, integer: signedInts, control: safeControl, lone: notNumbers, needs: isFloatBuffer},
+	{name: "negative zeros", priority: 5, float: oneOf(negativeZero), integer: oneOf[int32](math.MinInt32), control: safeControl, constant: true},
+	{name: "mixed zeros", priority: 3, float: eitherSign(0), integer: between(-1, 0), control: safeControl},
+	{name: "one NaN", priority: 6, float: signedFloats, integer: signedInts, control: safeControl, lone: notNumbers, needs: isFloatBuffer},
 	{name: "one infinity", float: signedFloats, integer: signedInts, control: safeControl, lone: []float32{infinity, -infinity}, needs: isFloatBuffer},
-	{name: allEdges, float: mixOf(tameEdges, hugeEdges, eitherSign(0, infinity), oneOf(notNumbers...)), integer: integerEdges, control: safeControl, needs: isFloatBuffer},
+	{name: AllEdges, subnormal: true, float: mixOf(tameEdges, hugeEdges, eitherSign(0, infinity), oneOf(notNumbers...)), integer: integerEdges, control: safeControl, needs: isFloatBuffer},
 	{name: "controls 0 to 1", float: signedFloats, integer: signedInts, control: controlRecipe{low: 0, high: 1, always: true}, needs: isControlBuffer},
 	{name: "controls -1 to 8", float: signedFloats, integer: signedInts, control: controlRecipe{low: -1, high: 8, always: true}, needs: isControlBuffer},
 }
@@ -91,6 +91,9 @@ func oppositeZeros(read []compiler.Buffer) []inputRecipe {
 	}
 	if len(recipes) == 1 { // it would be the set of zeros
 		return nil
+	}
+	if len(recipes) > 0 {
+		recipes[0].priority = 7
 	}
 	return recipes
 }

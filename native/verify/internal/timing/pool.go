@@ -1,4 +1,4 @@
-package verify
+package timing
 
 import (
 	"context"
@@ -8,27 +8,29 @@ import (
 	"slices"
 
 	"github.com/uirjit/uirjit/compiler"
+	"github.com/uirjit/uirjit/native/verify/internal/inputs"
+	"github.com/uirjit/uirjit/native/verify/internal/oracle"
 )
 
 // inputPool holds the input sets of timed calls. Its first is for warming up only.
 type inputPool struct {
 	program      *compiler.Program
-	judge        oracle
-	distribution Distribution
+	judge        *oracle.Oracle // nil until the first set is needed
+	distribution inputs.Distribution
 	seeds        *rand.ChaCha8 // a kernel that sees one set must not be able to work out the next
-	cases        []*testCase
+	cases        []*oracle.Case
 	misses       int // sets on which the program had no result
 	caution      int // see missesPerHit
 }
 
-func newInputPool(program *compiler.Program, distribution Distribution, seed uint64) inputPool {
+func newInputPool(program *compiler.Program, distribution inputs.Distribution, seed uint64) inputPool {
 	var key [32]byte
 	binary.LittleEndian.PutUint64(key[:], seed)
-	return inputPool{program: program, judge: oracle{program: program}, distribution: distribution, seeds: rand.NewChaCha8(key)}
+	return inputPool{program: program, distribution: distribution, seeds: rand.NewChaCha8(key)}
 }
 
 // draw returns the set to warm up on, and n others in an order that nobody can foresee.
-func (p *inputPool) draw(ctx context.Context, n int) (warmUp *testCase, batch []*testCase, err error) {
+func (p *inputPool) draw(ctx context.Context, n int) (warmUp *oracle.Case, batch []*oracle.Case, err error) {
 	const leastChoice = 2
 	for size := 1 + max(n, leastChoice); len(p.cases) < size; {
 		if err := p.grow(ctx, size-len(p.cases)); err != nil {
@@ -45,19 +47,24 @@ func (p *inputPool) draw(ctx context.Context, n int) (warmUp *testCase, batch []
 const missesPerHit = 8
 
 // grow tries n more sets.
-func (p *inputPool) grow(ctx context.Context, n int) error {
+func (p *inputPool) grow(ctx context.Context, n int) (err error) {
+	if p.judge == nil {
+		if p.judge, err = oracle.New(ctx, p.program, 0); err != nil {
+			return err
+		}
+	}
 	p.caution = max(p.caution, min(p.caution+1, p.misses/(missesPerHit*(1+len(p.cases)))))
-	cases := make([]*testCase, n)
+	cases := make([]*oracle.Case, n)
 	for i := range cases {
 		set, err := p.generate()
 		if err != nil {
 			return err
 		}
 		set.Name = fmt.Sprintf("timed set %d", len(p.cases)+p.misses+i)
-		poisonOutputs(p.program, set.Data, i)
-		cases[i] = &testCase{InputSet: set}
+		inputs.PoisonOutputs(p.program, set.Data, i)
+		cases[i] = &oracle.Case{Set: set}
 	}
-	cases, skipped, err := p.judge.expectAll(ctx, cases)
+	cases, skipped, err := p.judge.ExpectAll(ctx, cases)
 	if err != nil {
 		return err
 	}
@@ -68,17 +75,17 @@ func (p *inputPool) grow(ctx context.Context, n int) error {
 	return nil
 }
 
-func (p *inputPool) generate() (InputSet, error) {
+func (p *inputPool) generate() (inputs.Set, error) {
 	if p.caution > 1 {
-		return FilledInputs(p.program, p.distribution, p.seeds.Uint64())
+		return inputs.Filled(p.program, p.distribution, p.seeds.Uint64())
 	}
-	set, err := RandomInputs(p.program, p.distribution, p.seeds.Uint64())
+	set, err := inputs.Random(p.program, p.distribution, p.seeds.Uint64())
 	if err != nil || p.caution == 0 {
 		return set, err
 	}
 	declared, err := p.program.Initial()
 	if err != nil {
-		return InputSet{}, err
+		return inputs.Set{}, err
 	}
 	for i, buffer := range p.program.Buffers() {
 		if buffer.Control && buffer.Declared {
