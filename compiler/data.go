@@ -32,8 +32,8 @@ type Buffer struct {
 	Len   int // in elements
 
 	Read, Written bool // by the statements that the outputs need
-	Declared      bool // it has data= or url=
-	Control       bool // an i32 buffer whose values reach a loop bound, an index, a divisor or a shift count
+	Declared      bool // the program gives its contents, or a file of them
+	Control       bool // an i32 buffer whose values reach a loop bound or, in the first edition, an index, a divisor or a shift count
 }
 
 // Data is the contents of one buffer: little-endian elements, with one byte (0 or 1) for a bool. Bytes may point

@@ -9,14 +9,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/uirjit/uirjit/compiler/internal/build"
+	"github.com/uirjit/uirjit/compiler/internal/check"
 	"github.com/uirjit/uirjit/compiler/internal/interp"
 	"github.com/uirjit/uirjit/compiler/internal/ir"
 	"github.com/uirjit/uirjit/compiler/internal/syntax"
 )
 
 // CheckSimplified judges a simplification of p by the course's contract. It returns how many statements the candidate's
-// %out reaches, const and param not counted, and an error unless that %out has the type of p's and the same bits on edge
-// and random values of the params. Values on which p has a runtime error are skipped.
+// %out reaches, literals, bare atoms and params not counted, and an error unless that %out has the type of p's and the
+// same bits on edge and random values of the params, within their limits. Values on which p has a runtime error are skipped.
 func (p *Program) CheckSimplified(ctx context.Context, candidate *Program, seed uint64) (ops int, err error) {
 	original, err := p.newFunction()
 	if err != nil {
@@ -33,6 +35,9 @@ func (p *Program) CheckSimplified(ctx context.Context, candidate *Program, seed 
 	for _, param := range simplified.params {
 		if !slices.ContainsFunc(original.params, func(own *ir.Node) bool { return own.Slot == param.Slot && own.SameType(param) }) {
 			return ops, fmt.Errorf("%%out uses param %d as %s, which the original does not", param.Slot, param.Type())
+		}
+		if !slices.ContainsFunc(original.params, func(own *ir.Node) bool { return own.Slot == param.Slot && own.Range.Within(param.Range) }) {
+			return ops, fmt.Errorf("%%out limits param %d to %v, which the original does not", param.Slot, param.Range)
 		}
 	}
 	if err := ir.CheckMemory(original.params); err != nil {
@@ -52,15 +57,16 @@ func (p *Program) CheckSimplified(ctx context.Context, candidate *Program, seed 
 // countOps counts statements as written, where a repeated one counts again and sugar counts once.
 func (p *Program) countOps() int {
 	statements := map[string]*syntax.Statement{}
-	for statement := range syntax.Statements(p.text) {
+	for statement := range syntax.Statements(p.checked.Edition, p.text) {
 		statements["%"+statement.Name.Text] = statement
 	}
 	ops := 0
-	for pending := []syntax.Token{{Text: "%" + outName}}; len(pending) > 0; pending = pending[1:] {
+	for pending := []syntax.Atom{{Token: syntax.Token{Text: "%" + check.OutName}}}; len(pending) > 0; pending = pending[1:] {
+		pending = append(pending, pending[0].Items...)
 		if statement := statements[pending[0].Text]; statement != nil {
 			delete(statements, pending[0].Text)
 			pending = append(pending, statement.Operands...)
-			if op := statement.Op.Text; op != ir.Const.String() && op != ir.Param.String() {
+			if form, hasOp := p.checked.Edition.Forms[statement.Op.Text]; hasOp && !form.Is(ir.Const) && !form.Is(ir.Param) {
 				ops++
 			}
 		}
@@ -90,6 +96,9 @@ func (p *Program) newFunction() (*function, error) {
 		case ir.Const:
 			f.constants = append(f.constants, n)
 		}
+	}
+	if a, b := build.Clash(f.params); a != nil {
+		return nil, p.invalidAt(b, "%%out has two params in slot %d, so no call can bind it: the other is on line %d", a.Slot, a.Pos.Line)
 	}
 	return f, nil
 }
@@ -159,6 +168,11 @@ func newParamSource(seed uint64, original, candidate *function) *paramSource {
 	for _, v := range []float64{0, 1, 0.1, 3, 1 << 24, 1 << 31, math.SmallestNonzeroFloat32, 0x1p-126, math.MaxFloat32, math.Inf(1), math.NaN()} {
 		edges[ir.F32] = append(edges[ir.F32], math.Float32bits(float32(v)), math.Float32bits(float32(-v)))
 	}
+	for _, param := range original.params {
+		for _, limit := range param.Ints {
+			edges[param.DType] = append(edges[param.DType], uint32(limit))
+		}
+	}
 	for _, n := range slices.Concat(original.constants, candidate.constants) {
 		for _, near := range []uint32{n.Bits, n.Bits - 1, n.Bits + 1} {
 			if n.DType != ir.Bool && len(edges[n.DType]) < 256 && !slices.Contains(edges[n.DType], near) {
@@ -182,10 +196,17 @@ func (s *paramSource) draw(trial int) map[int64][]uint32 {
 			} else {
 				words[i] = s.random(param.DType)
 			}
+			words[i] = within(param.Range, words[i])
 		}
 		params[param.Slot] = words
 	}
 	return params
+}
+
+// within folds a value into a param's limits, and leaves one that is within them as it is.
+func within(limits ir.Interval, bits uint32) uint32 {
+	width := limits.Hi - limits.Lo + 1
+	return uint32(limits.Lo + ((int64(int32(bits))-limits.Lo)%width+width)%width)
 }
 
 func (s *paramSource) random(dtype ir.DType) uint32 {

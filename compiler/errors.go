@@ -3,12 +3,14 @@ package compiler
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/uirjit/uirjit/compiler/internal/check"
 	"github.com/uirjit/uirjit/compiler/internal/interp"
 	"github.com/uirjit/uirjit/compiler/internal/ir"
+	"github.com/uirjit/uirjit/compiler/internal/syntax"
 )
 
 // ErrStepBudget ends an interpretation that has taken [InterpretOptions.MaxSteps].
@@ -21,7 +23,8 @@ type Problem struct {
 	Cause     string
 	Hint      string // how to mend it; may be empty
 
-	excerpt string
+	excerpt   string
+	laterWeek bool
 }
 
 // String gives "invalid: FILE:LINE:COL: cause", and on further lines the statement with a caret, and the hint.
@@ -39,6 +42,11 @@ func (p Problem) String() string {
 // InvalidError says that a program breaks a rule of the language, or is past a limit.
 type InvalidError struct {
 	Problems []Problem // at least one, in file order
+}
+
+// Is reports whether the target is [ErrLaterWeek], and the program is only refused for being of such a week.
+func (e *InvalidError) Is(target error) bool {
+	return target == ErrLaterWeek && slices.ContainsFunc(e.Problems, func(p Problem) bool { return p.laterWeek })
 }
 
 func (e *InvalidError) Error() string {
@@ -126,6 +134,21 @@ func (s source) invalid(errs ...*ir.Error) error {
 		invalid.Problems = append(invalid.Problems, s.problem(err))
 	}
 	return invalid
+}
+
+func (s source) laterWeek(err *ir.Error) error {
+	problem := s.problem(err)
+	problem.laterWeek = true
+	return &InvalidError{[]Problem{problem}}
+}
+
+// withSwallowedLine adds to an invalid program's problems a comment that hides a line, which is the likelier cause.
+func (s source) withSwallowedLine(err error) error {
+	invalid, ok := errors.AsType[*InvalidError](err)
+	if swallowed := syntax.SwallowedLine(s.text); ok && swallowed != nil {
+		invalid.Problems[0].Hint = fmt.Sprintf("on line %d, %s; %s", swallowed.Pos.Line, swallowed.Cause, swallowed.Hint)
+	}
+	return err
 }
 
 // invalidAt blames a node, or the whole program if n is nil.

@@ -8,6 +8,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/uirjit/uirjit/compiler/internal/loops"
+	"github.com/uirjit/uirjit/compiler/internal/syntax"
 	"github.com/uirjit/uirjit/compiler/internal/tune"
 )
 
@@ -131,9 +132,9 @@ func (p *Program) Dump(pass string, plan Plan, target *Target) (string, error) {
 	}
 	switch pass {
 	case passCheck:
-		return p.outputs().String(), nil
+		return syntax.SpellListing(p.checked.Edition, p.outputs()), nil
 	case passSimplify:
-		return l.listing.String(), nil
+		return syntax.SpellListing(p.checked.Edition, l.listing), nil
 	}
 	l.run(func(done string) bool { return done != pass })
 	if l.loops == nil {

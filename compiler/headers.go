@@ -12,10 +12,10 @@ import (
 	"github.com/uirjit/uirjit/compiler/internal/syntax"
 )
 
-// Outcome is how the course's run command ends.
+// Outcome is how the course's command for checking a test ends.
 type Outcome string
 
-// The outcomes, as an expect header spells them.
+// The outcomes of the first edition, as an expect header spells them.
 const (
 	Pass       Outcome = "pass"
 	AssertFail Outcome = "assert_fail"
@@ -25,6 +25,8 @@ const (
 // Headers is what the comment lines of a test file in the course's format ask for.
 type Headers struct {
 	Expect Outcome // "# expect: pass"; empty if there is none
+
+	CUDA bool // "# cuda", which asks for a GPU kernel of weeks 8 to 10
 
 	Simplify bool // "# simplify: max_ops=N"
 	MaxOps   int
@@ -49,14 +51,22 @@ var (
 	prose       = regexp.MustCompile(`^\pL\S*\s+\S`)
 )
 
+// ReadHeaders reads the headers of a test file of the first edition. [ParseOptions.ReadHeaders] reads either edition.
+func ReadHeaders(text []byte) (Headers, error) { return ParseOptions{FirstEdition}.ReadHeaders(text) }
+
 // ReadHeaders reads the headers of a test file, which need not be a valid program. The error names the line of a
 // malformed header. Of a repeated header the first counts, except that all render checks do.
-func ReadHeaders(text []byte) (Headers, error) {
+func (o ParseOptions) ReadHeaders(text []byte) (Headers, error) {
 	h := Headers{MaxBytes: 20_000, Time: 10 * time.Second}
-	decoded, err := DecodeText(text)
+	rules, _, err := o.rulesFor(text)
 	if err != nil {
 		return h, err
 	}
+	decoded, err := syntax.Decode(rules, text)
+	if err != nil {
+		return h, err
+	}
+	h.CUDA = syntax.CUDAHeader(string(decoded)) != nil
 	seen := map[string]bool{}
 	number := 0
 	for line := range strings.Lines(string(decoded)) {
@@ -115,8 +125,8 @@ func readOutcome(word string) (Outcome, error) {
 	switch outcome := Outcome(word); outcome {
 	case Pass, AssertFail, Invalid:
 		return outcome, nil
-	case "MATCH", "REJECTED":
-		return "", fmt.Errorf("%s: %s", syntax.LaterEdition("the outcome "+word), wanted)
+	case Match, Mismatch, Rejected, OverBudget:
+		return "", fmt.Errorf("the second edition has no such header, and takes the outcome from the file's name; in the first, %s", wanted)
 	}
 	return "", errors.New(wanted)
 }

@@ -2,6 +2,7 @@ package compiler
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/uirjit/uirjit/compiler/internal/check"
 	"github.com/uirjit/uirjit/compiler/internal/datafile"
+	"github.com/uirjit/uirjit/compiler/internal/edition"
 	"github.com/uirjit/uirjit/compiler/internal/ir"
 	"github.com/uirjit/uirjit/compiler/internal/syntax"
 )
@@ -24,9 +26,25 @@ const MaxSourceBytes = ir.MaxSourceBytes
 // fetchTimeout bounds the download of one https data file.
 const fetchTimeout = 2 * time.Minute
 
+// ParseOptions says how to read a program.
+type ParseOptions struct {
+	// Edition is the edition to read the program as. With 0 it is the one that [EditionOf] finds, and else the first.
+	Edition Edition
+}
+
+// Load reads a file of the first edition and parses it. [ParseOptions.Load] reads either edition.
+func Load(ctx context.Context, path string) (*Program, error) {
+	return ParseOptions{FirstEdition}.Load(ctx, path)
+}
+
+// Parse checks a program of the first edition. [ParseOptions.Parse] reads either edition.
+func Parse(ctx context.Context, path string, text []byte) (*Program, error) {
+	return ParseOptions{FirstEdition}.Parse(ctx, path, text)
+}
+
 // Load reads a file and parses it. A file that cannot be read gives an error that prints as an [*InvalidError] does,
 // and wraps the system's.
-func Load(ctx context.Context, path string) (*Program, error) {
+func (o ParseOptions) Load(ctx context.Context, path string) (*Program, error) {
 	text, err := readSource(path)
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
@@ -34,7 +52,7 @@ func Load(ctx context.Context, path string) (*Program, error) {
 	if err != nil {
 		return nil, fmt.Errorf("invalid: %s: %w", path, err)
 	}
-	return Parse(ctx, path, text)
+	return o.Parse(ctx, path, text)
 }
 
 func readSource(path string) ([]byte, error) {
@@ -53,21 +71,63 @@ var errSourceTooLarge = fmt.Errorf("the program is past the source size limit of
 
 // Parse checks a whole program and reads the data files that it names. Path appears in messages, and its folder is
 // where a relative url= starts. The error is an [*InvalidError], or the context's.
-func Parse(ctx context.Context, path string, text []byte) (*Program, error) {
+func (o ParseOptions) Parse(ctx context.Context, path string, text []byte) (*Program, error) {
+	rules, unmarked, err := o.rulesFor(text)
+	if err != nil {
+		return nil, err
+	}
+	src, err := decodeSource(rules, path, text)
+	if err != nil {
+		return nil, err
+	}
+	p, err := src.parse(ctx, rules)
+	if err == nil {
+		p.unmarked = unmarked
+	} else if invalid, ok := errors.AsType[*InvalidError](err); ok && unmarked {
+		if _, err := src.parse(ctx, edition.Second); err == nil {
+			invalid.Problems[0].Hint = "the second edition accepts this; " + unmarkedHint
+		}
+	}
+	return p, err
+}
+
+// rulesFor returns the edition to read a file as, and whether that is only for want of a marker.
+func (o ParseOptions) rulesFor(text []byte) (rules *edition.Edition, unmarked bool, err error) {
+	chosen := o.Edition
+	if chosen == 0 {
+		chosen = EditionOf(text)
+	}
+	if rules = editions[cmp.Or(chosen, FirstEdition)]; rules == nil {
+		return nil, false, fmt.Errorf("there is no edition %d: choose 1 or 2", o.Edition)
+	}
+	return rules, chosen == 0, nil
+}
+
+func decodeSource(rules *edition.Edition, path string, text []byte) (source, error) {
 	src := source{path: path}
 	if len(text) > MaxSourceBytes {
-		return nil, src.invalidAt(nil, "%v", errSourceTooLarge)
+		return src, src.invalidAt(nil, "%v", errSourceTooLarge)
 	}
-	decoded, err := DecodeText(text)
+	decoded, err := syntax.Decode(rules, text)
 	if err != nil {
-		return nil, src.invalid(ir.Errorf(ir.Pos{Line: 1, Col: 1}, "%v", err))
+		return src, src.invalid(ir.Errorf(ir.Pos{Line: 1, Col: 1}, "%v", err))
 	}
-	src.text = string(decoded)
-	checked, err := check.Check(ctx, src.text)
+	return source{path, string(decoded)}, nil
+}
+
+func (s source) parse(ctx context.Context, rules *edition.Edition) (*Program, error) {
+	// Week 1 has no later weeks, and the first edition takes a header that it does not know for a comment.
+	if header := syntax.CUDAHeader(s.text); header != nil && rules == edition.Second {
+		return nil, s.laterWeek(header)
+	}
+	checked, err := check.Check(ctx, rules, s.text)
 	if err != nil {
-		return nil, src.public(err)
+		if word := syntax.LaterWeekWord(s.text); word != nil && rules != edition.WeekOne && ctx.Err() == nil {
+			return nil, s.laterWeek(word)
+		}
+		return nil, s.withSwallowedLine(s.public(err))
 	}
-	p := newProgram(src, checked)
+	p := newProgram(s, checked)
 	if err := p.readDeclared(ctx); err != nil {
 		return nil, err
 	}
@@ -76,9 +136,9 @@ func Parse(ctx context.Context, path string, text []byte) (*Program, error) {
 
 // DecodeText returns the contents of a text file as UTF-8 with \n line ends. It drops a byte order mark, and reads
 // UTF-16 if the mark says so. The result may share memory with raw.
-func DecodeText(raw []byte) ([]byte, error) { return syntax.Decode(raw) }
+func DecodeText(raw []byte) ([]byte, error) { return syntax.Decode(edition.First, raw) }
 
-// readDeclared gathers the contents of the buffers that have data= or url=.
+// readDeclared gathers the contents of the buffers that declare any.
 func (p *Program) readDeclared(ctx context.Context) error {
 	declared := slices.DeleteFunc(slices.Clone(p.checked.Buffers), func(n *ir.Node) bool {
 		_, has := p.checked.Contents[n]

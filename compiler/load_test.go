@@ -58,7 +58,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}
 	for want, text := range map[string]string{
 		"no byte order mark":          utf16(t, unicode.LittleEndian, unicode.IgnoreBOM, clean),
-		"middle of a character":       utf16(t, unicode.LittleEndian, unicode.UseBOM, clean) + "x",
+		"8:1: replacement character":  utf16(t, unicode.LittleEndian, unicode.UseBOM, clean) + "x",
 		"UTF-32":                      "\xff\xfe\x00\x00#\x00\x00\x00",
 		"8:1: a byte order mark":      clean + "\ufeff%z = const 1",
 		"1:7: the control character":  "%a = c\x1b[2Jonst 1",
@@ -120,7 +120,7 @@ func TestHeaders(t *testing.T) {
 		}
 	}
 	for text, want := range map[string]string{
-		"\n# expect: pas": "line 2", "# expect: MATCH": "later edition", "# simplify: 3": "max_ops=N", "# max_bytes: -1": "positive",
+		"\n# expect: pas": "line 2", "# expect: MATCH": "second edition", "# simplify: 3": "max_ops=N", "# max_bytes: -1": "positive",
 		"# time: 0": "positive", "# speed: fast": "positive", "# render check: slot 0 > 1": "slot S >= V",
 	} {
 		if _, err := ReadHeaders([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {

@@ -16,6 +16,7 @@ type Program struct {
 	source
 	checked  *check.Program
 	declared map[*ir.Node][]byte
+	unmarked bool // it was read as the first edition only because nothing said otherwise
 
 	// These are worked out on first use.
 	outputs    func() *ir.Listing
@@ -31,7 +32,7 @@ func newProgram(src source, checked *check.Program) *Program {
 	p.outputs = sync.OnceValue(checked.Outputs)
 	p.runnable = sync.OnceValue(p.checkRunnable)
 	p.buffers = sync.OnceValue(p.describeBuffers)
-	p.simplified = sync.OnceValues(func() (*ir.Listing, *ir.Graph) { return simplify.Listing(p.outputs()) })
+	p.simplified = sync.OnceValues(func() (*ir.Listing, *ir.Graph) { return simplify.Listing(p.outputs(), checked.Edition.Intervals) })
 	p.asserts = sync.OnceValues(checked.Asserts)
 	p.out = sync.OnceValues(p.inlineOut)
 	return p
@@ -45,7 +46,7 @@ func (p *Program) Buffers() []Buffer { return slices.Clone(p.buffers()) }
 
 func (p *Program) describeBuffers() []Buffer {
 	read, written := p.outputs().Accesses()
-	control := controlStorages(p.outputs())
+	control := controlStorages(p.outputs(), !p.checked.Edition.StaticIndex)
 	buffers := make([]Buffer, len(p.checked.Buffers))
 	for i, n := range p.checked.Buffers {
 		buffers[i] = Buffer{
@@ -56,16 +57,16 @@ func (p *Program) describeBuffers() []Buffer {
 	return buffers
 }
 
-// controlStorages finds the memory whose contents reach a loop bound, an index, a divisor or a shift count, directly or
-// by way of other memory. An offset does not count, since any contents keep it in bounds.
-func controlStorages(listing *ir.Listing) map[*ir.Node]bool {
+// controlStorages finds the memory whose contents reach a loop bound, or an index, a divisor or a shift count that can
+// fail, directly or by way of other memory. An offset does not count, since any contents keep it in bounds.
+func controlStorages(listing *ir.Listing, indexCanFail bool) map[*ir.Node]bool {
 	var pending []*ir.Node
 	stored := map[*ir.Node][]*ir.Node{}
 	for item := range listing.Root.All() {
 		switch n := item.Node; {
 		case n == nil:
 			pending = append(pending, item.Loop.Range.Args[0])
-		case n.Op == ir.Index, n.Op == ir.Div, n.Op == ir.Mod, n.Op == ir.Shl:
+		case n.Op.Record().Fault != "" && (n.Op != ir.Index || indexCanFail):
 			pending = append(pending, n.Args[1:]...)
 		case n.Op == ir.Store:
 			stored[n.Storage] = append(stored[n.Storage], n.Args[1])
@@ -117,6 +118,16 @@ func (p *Program) LoopsAllowed() bool {
 	})
 }
 
+// HasThreadLoop reports whether the outputs need a loop with axis=thread.
+func (p *Program) HasThreadLoop() bool {
+	for item := range p.outputs().Root.All() {
+		if item.Loop != nil && item.Loop.Range.Axis == ir.AxisThread {
+			return true
+		}
+	}
+	return false
+}
+
 // checkRunnable says why the outputs cannot be computed, whatever the data.
 func (p *Program) checkRunnable() error {
 	listing := p.outputs()
@@ -140,20 +151,12 @@ func (p *Program) lowered() (*ir.Listing, error) {
 	return listing, nil
 }
 
-var faultCauses = map[ir.Op]string{
-	ir.Div:   "division by zero",
-	ir.Mod:   "division by zero",
-	ir.Shl:   "a shift count is outside 0..31",
-	ir.Cast:  "a NaN or a float out of range cannot be cast to i32",
-	ir.Index: "an index is out of range",
-}
-
 // Fault returns the error that a nonzero result of the program's tuned C stands for.
 func (p *Program) Fault(code int32) *RuntimeError {
 	_, graph := p.simplified()
 	if nodes := graph.Nodes(); code >= 1 && int(code) <= len(nodes) {
-		if n := nodes[code-1]; faultCauses[n.Op] != "" {
-			return p.runtimeError(n, faultCauses[n.Op])
+		if n := nodes[code-1]; n.Op.Record().Fault != "" {
+			return p.runtimeError(n, n.Op.Record().Fault)
 		}
 	}
 	return &RuntimeError{p.problem(ir.Errorf(ir.Pos{}, "runtime error with the unknown code %d", code))}

@@ -4,28 +4,28 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/uirjit/uirjit/compiler/internal/check"
 	"github.com/uirjit/uirjit/compiler/internal/ir"
 	"github.com/uirjit/uirjit/compiler/internal/simplify"
+	"github.com/uirjit/uirjit/compiler/internal/syntax"
 )
 
-// outName is the statement that the course's simplify command is about.
-const outName = "out"
-
-// Simplify returns a program that defines %out with the same type and the same bits, on every value of its params on
-// which the original has no runtime error. The error is an [*InvalidError] if there is no %out over params alone.
+// Simplify returns a program of the same edition that defines %out with the same type and the same bits, on every value
+// of its params that is within their limits and on which the original has no runtime error. The error is an
+// [*InvalidError] if there is no %out over params alone.
 func (p *Program) Simplify() (string, error) {
 	roots, err := p.out()
 	if err != nil {
 		return "", err
 	}
-	out := simplify.Value(roots[len(roots)-1])
-	names, taken := map[*ir.Node]string{out: outName}, map[string]int{outName: 1}
+	out := simplify.Value(roots[len(roots)-1], p.checked.Edition.Intervals)
+	names, taken := map[*ir.Node]string{out: check.OutName}, map[string]int{check.OutName: 1}
 	var text strings.Builder
 	for _, n := range ir.PostOrder([]*ir.Node{out}, func(n *ir.Node) bool { return n == out || n.Op != ir.Const }) {
 		if n != out {
 			names[n] = freshName(n.Name, taken)
 		}
-		fmt.Fprintf(&text, "%%%s = %s\n", names[n], n.Statement(func(operand *ir.Node) string { return names[operand] }))
+		fmt.Fprintf(&text, "%%%s = %s\n", names[n], syntax.Spell(p.checked.Edition, n, func(operand *ir.Node) string { return names[operand] }))
 	}
 	return text.String(), nil
 }
@@ -43,7 +43,7 @@ func freshName(base string, taken map[string]int) string {
 
 // inlineOut returns the roots that evaluate %out, which is the last of them.
 func (p *Program) inlineOut() ([]*ir.Node, error) {
-	out := p.checked.Named(outName)
+	out := p.checked.Named(check.OutName)
 	switch {
 	case out == nil:
 		return nil, p.invalid(ir.Errorf(ir.Pos{}, "no statement defines %%out").WithHint("simplify works on a value named %%out, defined over params"))

@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/uirjit/uirjit/compiler/internal/ir"
-	"github.com/uirjit/uirjit/compiler/internal/loops"
 )
 
 // Work returns what [Code].FLOPs and [Code].BytesMoved would be under any plan, and renders nothing.
@@ -34,7 +33,7 @@ func leastWork(listing *ir.Listing) (flops, bytes int64) {
 				written[n.Storage] += runs * float64(n.Args[1].Shape.Size())
 			case n.Op == ir.Reduce:
 				arithmetic += runs * float64(n.Args[0].Shape.Size())
-			case loops.IsArithmetic(n.Op) && (n.DType == ir.F32 || len(n.Shape) > 0) && !uniform(n):
+			case n.Op.Record().FLOP && (n.DType == ir.F32 || len(n.Shape) > 0) && !uniform(n):
 				arithmetic += runs * float64(n.Shape.Size())
 			}
 		}

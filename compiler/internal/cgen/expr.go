@@ -73,10 +73,7 @@ func (fn *function) expr(e *loops.Expr) string {
 	case loops.BlockSum:
 		return fmt.Sprintf("uir_block_sum_x%d(%s, &%s, %d)", e.Stride, args[0], fn.element(e.Array, e.Index), e.Number)
 	case loops.Apply:
-		if e.Lanes == 1 {
-			return fn.scalarOp(e, args)
-		}
-		return fn.vectorOp(e, args)
+		return fn.apply(e, args)
 	}
 	return laneOp(e, args)
 }
@@ -106,35 +103,4 @@ func (fn *function) guarded(helper string, e *loops.Expr, args []string) string 
 	return call("checked_"+helper, append(args, "host.fault", strconv.Itoa(int(e.Fault)))...)
 }
 
-var operators = map[ir.Op]string{ir.Add: "+", ir.Mul: "*", ir.CmpLT: "<", ir.Xor: "^", ir.Shl: "<<", ir.Div: "/", ir.Mod: "%"}
-
-func infix(op ir.Op, left, right string) string {
-	return operand(left) + " " + operators[op] + " " + operand(right)
-}
-
 func cast(ctype, text string) string { return "(" + ctype + ")" + operand(text) }
-
-func (fn *function) scalarOp(e *loops.Expr, args []string) string {
-	wraps := e.DType == ir.I32 && !e.Exact
-	switch {
-	case e.Fault != 0:
-		return fn.guarded(e.Op.String(), e, args)
-	case wraps && (e.Op == ir.Add || e.Op == ir.Mul):
-		return call("wrapping_"+e.Op.String(), args...)
-	case e.Op == ir.Shl:
-		return call("shl", args...)
-	case operators[e.Op] != "":
-		return infix(e.Op, args[0], args[1])
-	case e.Op == ir.Recip:
-		return infix(ir.Div, "1.0f", args[0])
-	case e.Op == ir.Where:
-		return fmt.Sprintf("%s ? %s : %s", operand(args[0]), operand(args[1]), operand(args[2]))
-	case e.Op == ir.Cast && e.DType == ir.Bool:
-		return operand(args[0]) + " != 0"
-	case e.Op == ir.Cast:
-		return cast(valueType(e.DType, 1), args[0])
-	case e.Op == ir.Max || e.Op == ir.Bitcast:
-		return call(e.Op.String()+"_"+e.DType.String(), args...)
-	}
-	return call(e.Op.String(), args...)
-}

@@ -2,7 +2,6 @@ package cgen
 
 import (
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
 
@@ -11,54 +10,11 @@ import (
 )
 
 // wide returns the name of a helper's version for that many lanes.
-func wide(helper string, lanes int) string { return fmt.Sprintf("%s_x%d", helper, lanes) }
-
-func (fn *function) vectorOp(e *loops.Expr, args []string) string {
-	ctype := valueType(e.DType, e.Lanes)
-	switch {
-	case e.Fault != 0:
-		return fn.guarded(wide(e.Op.String(), e.Lanes), e, args)
-	case e.DType == ir.I32 && (e.Op == ir.Add || e.Op == ir.Mul || e.Op == ir.Shl):
-		unsigned := fmt.Sprintf("u32x%d", e.Lanes)
-		return cast(ctype, infix(e.Op, cast(unsigned, args[0]), cast(unsigned, args[1])))
-	case operators[e.Op] != "":
-		return infix(e.Op, args[0], args[1])
-	case e.Op == ir.Recip:
-		return infix(ir.Div, "1.0f", args[0])
-	case e.Op == ir.Where && e.DType == ir.F32:
-		return call(wide("where_f32", e.Lanes), args...)
-	case e.Op == ir.Where:
-		return call(wide("where_i32", e.Lanes), args...)
-	case e.Op == ir.Cast:
-		return vectorCast(e, args[0])
-	case e.Op == ir.Max && e.DType == ir.F32:
-		return vectorMax(e, args)
-	case e.Op == ir.Max || e.Op == ir.Bitcast:
-		return call(wide(e.Op.String()+"_"+e.DType.String(), e.Lanes), args...)
+func wide(helper string, lanes int) string {
+	if lanes == 1 {
+		return helper
 	}
-	return call(wide(e.Op.String(), e.Lanes), args...)
-}
-
-func vectorCast(e *loops.Expr, arg string) string {
-	if e.DType == ir.Bool {
-		return operand(arg) + " != 0"
-	}
-	if e.Args[0].DType == ir.Bool {
-		arg = operand(arg) + " & 1"
-	}
-	return fmt.Sprintf("__builtin_convertvector(%s, %s)", arg, valueType(e.DType, e.Lanes))
-}
-
-// vectorMax has a short form for a constant that is neither NaN nor -0.0, as in relu.
-func vectorMax(e *loops.Expr, args []string) string {
-	for i, arg := range e.Args {
-		if arg.Kind == loops.Broadcast && arg.Args[0].Kind == loops.Const {
-			if bits := arg.Args[0].Bits; bits != 1<<31 && !math.IsNaN(float64(math.Float32frombits(bits))) {
-				return call(wide("at_least", e.Lanes), args[1-i], args[i])
-			}
-		}
-	}
-	return call(wide("max_f32", e.Lanes), args...)
+	return fmt.Sprintf("%s_x%d", helper, lanes)
 }
 
 // laneOp prints the expressions that move values between lanes.

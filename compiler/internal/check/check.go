@@ -1,5 +1,6 @@
 // Package check turns statements into a valid graph, or says why they are not one. It judges the graph as written,
-// dead statements included: first each statement alone, then the rules that span the program.
+// dead statements included. It reads each statement by its edition's form and hands it to package build, and then
+// checks the rules that span the program.
 package check
 
 import (
@@ -7,7 +8,9 @@ import (
 	"context"
 	"slices"
 
+	"github.com/uirjit/uirjit/compiler/internal/build"
 	"github.com/uirjit/uirjit/compiler/internal/derive"
+	"github.com/uirjit/uirjit/compiler/internal/edition"
 	"github.com/uirjit/uirjit/compiler/internal/ir"
 	"github.com/uirjit/uirjit/compiler/internal/syntax"
 )
@@ -24,37 +27,30 @@ type checker struct {
 	*Program
 	failed map[string]bool // names whose statements were refused; using one is no further error
 
+	builder    *build.Builder
 	statements []*ir.Node // the node of each statement
-	slots      map[int64]*ir.Node
-	stores     map[*ir.Node]*ir.Node // by the version stored into
-	ends       map[*ir.Node]*ir.Node // by range
-	landings   map[*ir.Node]landings // by end
-	bodyParams map[*ir.Node][]*ir.Node
 }
 
 // Check reads decoded text. Its error is an Errors, or the context's.
-func Check(ctx context.Context, text string) (*Program, error) {
-	graph := ir.NewGraph()
+func Check(ctx context.Context, e *edition.Edition, text string) (*Program, error) {
+	graph := ir.NewGraph(e.Intervals)
 	c := &checker{
 		Program: &Program{
+			Edition:  e,
 			Contents: map[*ir.Node]Contents{},
 			graph:    graph,
 			names:    map[string]definition{},
 			lazy:     derive.NewInliner(graph),
 		},
-		failed:     map[string]bool{},
-		slots:      map[int64]*ir.Node{},
-		stores:     map[*ir.Node]*ir.Node{},
-		ends:       map[*ir.Node]*ir.Node{},
-		landings:   map[*ir.Node]landings{},
-		bodyParams: map[*ir.Node][]*ir.Node{},
+		failed:  map[string]bool{},
+		builder: build.New(e, graph),
 	}
 	if err := c.read(ctx, text); err != nil {
 		return nil, err
 	}
 	slices.SortFunc(c.Buffers, func(a, b *ir.Node) int { return cmp.Compare(a.Slot, b.Slot) })
 	c.written = graph.Nodes()
-	for _, rule := range []func() *ir.Error{c.checkParamTypes, c.checkStoresSequenced, c.checkLoopsClosed, c.layOut, c.checkThreadSlices} {
+	for _, rule := range []func() *ir.Error{c.checkParamTypes, c.checkStoresSequenced, c.checkLoopsClosed, c.layOut} {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
@@ -68,7 +64,7 @@ func Check(ctx context.Context, text string) (*Program, error) {
 func (c *checker) read(ctx context.Context, text string) error {
 	var errs Errors
 	count := 0
-	for st, err := range syntax.Statements(text) {
+	for st, err := range syntax.Statements(c.Edition, text) {
 		if count++; count > ir.MaxStatements {
 			return append(errs, ir.Errorf(st.Name.Pos, "the program is past the limit of %d statements", ir.MaxStatements))
 		}
@@ -98,25 +94,17 @@ func (c *checker) read(ctx context.Context, text string) error {
 // errFollowOn refuses a statement that uses a refused one.
 var errFollowOn = new(ir.Error)
 
-// define adds a statement to the graph. The rules for a statement refuse it by a panic, which ends here.
+// define adds a statement to the graph.
 func (c *checker) define(st *syntax.Statement) (err *ir.Error) {
-	defer func() {
-		switch thrown := recover().(type) {
-		case nil:
-		case refusal:
-			err = thrown.err
-		default:
-			panic(thrown)
-		}
-	}()
+	defer ir.Catch(&err)
 	name := st.Name.Text
 	if first, defined := c.names[name]; defined {
 		return ir.Errorf(st.Name.Pos, "%%%s is already defined on line %d", syntax.Abridge(name), first.line).
 			WithHint("a name is defined once; give this value a new one")
 	}
-	c.graph.CountStatement()
+	c.graph.Allow(ir.NodesPerStatement)
 	c.graph.At(name, st.Op.Pos)
-	n := (&statement{st, c}).build()
+	n := c.node(st)
 	if len(n.Open) > ir.MaxLoopDepth {
 		return ir.Errorf(st.Op.Pos, "the ranges open here are past the limit of %d", ir.MaxLoopDepth)
 	}

@@ -4,57 +4,47 @@ import (
 	"encoding/binary"
 
 	"github.com/uirjit/uirjit/compiler/internal/datafile"
+	"github.com/uirjit/uirjit/compiler/internal/edition"
 	"github.com/uirjit/uirjit/compiler/internal/ir"
 	"github.com/uirjit/uirjit/compiler/internal/syntax"
 )
 
-// Contents is what a buffer is declared to hold: the bytes of its data=, or else the file of its url=.
+// Contents is what a buffer is declared to hold: the bytes of its data, or else the file of its url=.
 type Contents struct {
 	Bytes []byte
 	File  *datafile.File
-	Pos   ir.Pos // of the attribute's value
+	Pos   ir.Pos // of the data or the url
 }
 
-func (s *statement) alloc() *ir.Node {
-	return s.graph.Make(ir.Node{Op: ir.Alloc, Shape: ir.Shape{size(s.Operands[0])}, DType: s.dtype()})
-}
-
-func (s *statement) buffer() *ir.Node {
-	n := s.graph.Make(ir.Node{Op: ir.Buffer, Shape: ir.Shape{size(s.Operands[0])}, DType: s.dtype(), Slot: number(s.word("slot"))})
-	if other := s.slots[n.Slot]; other != nil {
-		refuse(s.attributeError("slot", "slot %d already belongs to %%%s on line %d", n.Slot, other.Name, other.Pos.Line))
-	}
+// contents reads what the statement of a buffer declares it to hold, if anything.
+func (r *reader) contents() *Contents {
 	switch {
-	case s.given("data") && s.given("url"):
-		refuse(s.attributeError("url", "a buffer takes data= or url=, not both"))
-	case s.given("sha256") && !s.given("url"):
-		refuse(s.attributeError("sha256", "sha256= goes only with url="))
-	case s.given("data"):
-		s.Contents[n] = s.data(n)
-	case s.given("url"):
-		s.Contents[n] = s.file(n)
+	case r.Given(edition.Data) && r.Given(edition.URL):
+		ir.Refuse(r.fieldError(edition.URL, "a buffer takes %s or url=, not both", r.Describe(edition.Data)))
+	case r.Given(edition.SHA256) && !r.Given(edition.URL):
+		ir.Refuse(r.fieldError(edition.SHA256, "sha256= goes only with url="))
+	case r.Given(edition.Data):
+		return &Contents{Bytes: r.data(), Pos: r.At[edition.Data]}
+	case r.Given(edition.URL):
+		return &Contents{File: r.file(), Pos: r.At[edition.URL]}
 	}
-	s.slots[n.Slot] = n
-	s.Buffers = append(s.Buffers, n)
-	return n
+	return nil
 }
 
-func (s *statement) data(buffer *ir.Node) Contents {
-	attribute := s.attribute("data")
-	items := attribute.List
-	if !attribute.IsList {
-		items = []syntax.Token{attribute.Value}
+func (r *reader) data() []byte {
+	items := []syntax.Atom{r.fields[edition.Data]}
+	if items[0].IsList || r.Edition.FreeForm {
+		items = r.list(edition.Data)
 	}
-	bytes := make([]byte, 0, len(items)*buffer.DType.Size())
+	bytes := make([]byte, 0, len(items)*r.DType.Size())
 	for _, item := range items {
-		dtype, bits, err := item.Literal()
-		refuse(err)
-		if dtype != buffer.DType {
-			err := ir.Errorf(item.Pos, "%s is %v, but the buffer holds %v", syntax.Abridge(item.Text), dtype, buffer.DType)
-			if dtype == ir.I32 && buffer.DType == ir.F32 {
-				err.WithHint("write %s.0 for an f32", syntax.Abridge(item.Text))
+		dtype, bits := r.literal(item)
+		if dtype != r.DType {
+			err := ir.Errorf(item.Pos, "%s is %v, but the buffer holds %v", item, dtype, r.DType)
+			if dtype == ir.I32 && r.DType == ir.F32 {
+				err.WithHint("write %d.0 for an f32", int32(bits))
 			}
-			refuse(err)
+			ir.Refuse(err)
 		}
 		if dtype == ir.Bool {
 			bytes = append(bytes, byte(bits))
@@ -62,63 +52,25 @@ func (s *statement) data(buffer *ir.Node) Contents {
 			bytes = binary.LittleEndian.AppendUint32(bytes, bits)
 		}
 	}
-	if len(items) != buffer.Shape[0] {
-		refuse(s.attributeError("data", "data= has %d values, but the buffer has %d elements", len(items), buffer.Shape[0]))
+	if len(items) != r.Size {
+		ir.Refuse(r.fieldError(edition.Data, "%s has %d values, but the buffer has %d elements", r.Describe(edition.Data), len(items), r.Size))
 	}
-	return Contents{Bytes: bytes, Pos: attribute.Value.Pos}
+	return bytes
 }
 
-func (s *statement) file(buffer *ir.Node) Contents {
-	url := s.word("url")
-	if err := datafile.CheckURL(url.Text); err != nil {
-		refuse(s.attributeError("url", "%v", err))
+func (r *reader) file() *datafile.File {
+	url := r.word(edition.URL).Text
+	if err := datafile.CheckURL(url); err != nil {
+		ir.Refuse(r.fieldError(edition.URL, "%v", err))
 	}
-	if !s.given("sha256") {
-		refuse(s.errorf("url= needs sha256=").WithHint("sha256sum prints it"))
+	if !r.Given(edition.SHA256) {
+		ir.Refuse(ir.Errorf(r.Pos, "url= needs sha256=").WithHint("sha256sum prints it"))
 	}
-	hash := s.word("sha256").Text
+	hash := r.word(edition.SHA256).Text
 	if err := datafile.CheckHash(hash); err != nil {
-		refuse(s.attributeError("sha256", "%v", err))
+		ir.Refuse(r.fieldError(edition.SHA256, "%v", err))
 	}
-	return Contents{File: &datafile.File{URL: url.Text, SHA256: hash, Size: int64(buffer.Bytes())}, Pos: url.Pos}
-}
-
-func (s *statement) memory() *ir.Node { return s.operand(0, ir.Op.IsMemory, "memory or a view of it") }
-
-func (s *statement) effect(i int) *ir.Node { return s.operand(i, ir.Op.IsEffect, "a store or an end") }
-
-func (s *statement) load() *ir.Node { return s.graph.Op(ir.Load, s.memory()) }
-
-func (s *statement) store() *ir.Node {
-	target, value := s.memory(), s.value(1)
-	s.sameDType(0, target, 1, value)
-	s.sameShape(0, target, 1, value)
-	n := s.graph.Op(ir.Store, target, value)
-	version := n.Version()
-	if other := s.stores[version]; other != nil && other != n {
-		refuse(s.errorf("%%%s on line %d already stores into the version %%%s", other.Name, other.Pos.Line, version.Name).
-			WithHint("store into the next version: after %%%s %%%s", version.Name, other.Name))
-	}
-	s.stores[version] = n
-	return n
-}
-
-func (s *statement) after() *ir.Node {
-	m := s.operand(0, func(op ir.Op) bool { return op.IsMemory() && op != ir.View }, "a buffer, an alloc or an after")
-	effect := s.effect(1)
-	var versions []*ir.Node
-	if effect.Op == ir.Store {
-		versions = append(versions, effect.Version())
-	} else if versions = s.landingsOf(effect)[m.Storage]; len(versions) == 0 {
-		refuse(s.operandError(1, "lists no store into %%%s", m.Storage.Name).
-			WithHint("name the store, or the inner loop that holds it, among the effects of the end"))
-	}
-	for _, version := range versions {
-		if version != m {
-			refuse(s.operandError(0, "is not the version that %s stores into, which is %%%s", s.spelling(1), version.Name))
-		}
-	}
-	return s.graph.Op(ir.After, m, effect)
+	return &datafile.File{URL: url, SHA256: hash, Size: int64(r.Size * r.DType.Size())}
 }
 
 // checkStoresSequenced refuses a store that lies beneath no after.

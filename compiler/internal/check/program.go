@@ -5,12 +5,17 @@ import (
 	"sync"
 
 	"github.com/uirjit/uirjit/compiler/internal/derive"
+	"github.com/uirjit/uirjit/compiler/internal/edition"
 	"github.com/uirjit/uirjit/compiler/internal/ir"
 	"github.com/uirjit/uirjit/compiler/internal/place"
 )
 
+// OutName is the statement that the course's simplify command is about.
+const OutName = "out"
+
 // Program is a valid program. It is safe for concurrent use.
 type Program struct {
+	Edition  *edition.Edition
 	Buffers  []*ir.Node // in slot order
 	Contents map[*ir.Node]Contents
 
@@ -33,6 +38,9 @@ func (p *Program) Written() []*ir.Node { return p.written }
 
 // Named returns the node of a statement, or nil.
 func (p *Program) Named(name string) *ir.Node { return p.names[name].node }
+
+// Layout says where each load and store runs.
+func (p *Program) Layout() *place.Layout { return p.layout }
 
 // Outputs lists all that the last version of each buffer needs.
 func (p *Program) Outputs() *ir.Listing {
@@ -91,6 +99,32 @@ func (p *Program) Inline(n *ir.Node) ([]*ir.Node, *ir.Error) {
 	p.growing.Lock()
 	defer p.growing.Unlock()
 	return withArguments(derive.NewInliner(p.graph), n)
+}
+
+// AllInlined lists what the program computes, with its calls inlined. The body of a call is listed as each call binds
+// it, and by itself only if it is %out.
+func (p *Program) AllInlined() ([]*ir.Node, *ir.Error) {
+	p.growing.Lock()
+	defer p.growing.Unlock()
+	used := map[*ir.Node]bool{}
+	for _, n := range p.written {
+		for _, arg := range n.Args {
+			used[arg] = arg != p.Named(OutName)
+		}
+	}
+	inliner := derive.NewInliner(p.graph)
+	var roots []*ir.Node
+	for _, n := range p.written {
+		if used[n] {
+			continue
+		}
+		inlined, err := inliner.Inline(n)
+		if err != nil {
+			return nil, err
+		}
+		roots = append(roots, inlined)
+	}
+	return ir.PostOrder(append(roots, inliner.Arguments...), nil), nil
 }
 
 // withArguments inlines n and puts the arguments of its calls before it, since even unused ones are evaluated.

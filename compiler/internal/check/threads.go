@@ -6,28 +6,28 @@ import (
 )
 
 // checkThreadSlices proves that the iterations of each thread loop keep to their own slices of what the loop writes.
-// Where an access runs is settled with calls inlined, but its offset is judged as written.
-func (c *checker) checkThreadSlices() *ir.Error {
+// Where an access runs is settled by the layout, but its offset is judged as written.
+func (c *checker) checkThreadSlices(layout *place.Layout, placed func(*ir.Node) *ir.Node) *ir.Error {
 	type region struct {
 		thread  *place.Loop
 		storage *ir.Node
 	}
 	regionOf := func(access *ir.Node) (region, bool) {
-		loop := c.layout.Access(c.lazy.Of(access))
-		if loop == nil || loop.Thread() == nil || c.layout.Private(access.Storage) {
+		loop := layout.Access(placed(access))
+		if loop == nil || loop.Thread() == nil || layout.Private(access.Storage) {
 			return region{}, false
 		}
 		return region{loop.Thread(), access.Storage}, true
 	}
 	strides := map[region]int64{} // of each region stored into; 0 until an access sets it
-	for _, store := range c.stores {
+	for _, store := range c.builder.Stores {
 		if r, shared := regionOf(store); shared {
 			strides[r] = 0
 		}
 	}
 	ranges := map[*ir.Node]*ir.Node{} // as written, by what inlining made of them
-	for r := range c.ends {
-		ranges[c.lazy.Of(r)] = r
+	for r := range c.builder.Ends {
+		ranges[placed(r)] = r
 	}
 	for _, access := range c.written {
 		if access.Op != ir.Load && access.Op != ir.Store {

@@ -19,7 +19,7 @@ func Gradient(g *ir.Graph, y, x *ir.Node, pos ir.Pos) (*ir.Node, *ir.Error) {
 	if err != nil {
 		return nil, err
 	}
-	sums := map[*ir.Node]*ir.Node{y: like(g, y, 1)}
+	sums := map[*ir.Node]*ir.Node{y: g.Like(y, 1)}
 	for _, u := range slices.Backward(order) {
 		sum := sums[u]
 		if sum == nil || u == x || !onPath[u] {
@@ -32,7 +32,7 @@ func Gradient(g *ir.Graph, y, x *ir.Node, pos ir.Pos) (*ir.Node, *ir.Error) {
 			if operand.DType != ir.F32 || !onPath[operand] {
 				continue
 			}
-			contribution := share(g, u, i, sum)
+			contribution := u.Op.Record().Gradient(g, u, i, sum)
 			if earlier := sums[operand]; earlier != nil {
 				contribution = g.Op(ir.Add, earlier, contribution)
 			}
@@ -43,7 +43,7 @@ func Gradient(g *ir.Graph, y, x *ir.Node, pos ir.Pos) (*ir.Node, *ir.Error) {
 		}
 	}
 	if sums[x] == nil {
-		return like(g, x, 0), nil
+		return g.Like(x, 0), nil
 	}
 	return sums[x], nil
 }
@@ -82,105 +82,4 @@ func differentiable(u *ir.Node, pos ir.Pos) *ir.Error {
 		}
 	}
 	return nil
-}
-
-// share is what operand i of u receives when u has received sum.
-func share(g *ir.Graph, u *ir.Node, i int, sum *ir.Node) *ir.Node {
-	a := u.Args[i]
-	times := func(factor *ir.Node) *ir.Node { return g.Op(ir.Mul, sum, factor) }
-	switch u.Op {
-	case ir.Add, ir.Cast, ir.Bitcast:
-		return sum
-	case ir.Mul:
-		return times(u.Args[1-i])
-	case ir.Max:
-		b := u.Args[1-i]
-		return g.Op(ir.Where, g.Op(ir.CmpLT, b, a), sum, g.Op(ir.Where, g.Op(ir.CmpLT, a, b), like(g, a, 0), scale(g, sum, 0.5)))
-	case ir.Recip:
-		return times(Neg(g, g.Op(ir.Mul, u, u)))
-	case ir.Where:
-		if i == 1 {
-			return g.Op(ir.Where, u.Args[0], sum, like(g, a, 0))
-		}
-		return g.Op(ir.Where, u.Args[0], like(g, a, 0), sum)
-	case ir.Exp2:
-		return times(scale(g, u, ln2))
-	case ir.Log2:
-		return times(g.Op(ir.Recip, scale(g, a, ln2)))
-	case ir.Sqrt:
-		return times(g.Op(ir.Recip, scale(g, u, 2)))
-	case ir.Sin:
-		return times(g.Op(ir.Sin, g.Op(ir.Add, a, like(g, a, 1.5707964))))
-	case ir.Stage:
-		return g.Op(ir.Stage, sum)
-	case ir.Stack:
-		return g.Op(ir.Index, sum, g.Int(i))
-	case ir.Expand:
-		return unexpand(g, sum, a.Shape)
-	case ir.Reduce:
-		return unreduce(g, u, sum)
-	}
-	return unmove(g, u, sum)
-}
-
-// unmove undoes a reshape, permute, pad, shrink or index.
-func unmove(g *ir.Graph, u, sum *ir.Node) *ir.Node {
-	shape := u.Args[0].Shape
-	switch u.Op {
-	case ir.Reshape:
-		return g.Shaped(ir.Reshape, shape, sum)
-	case ir.Permute:
-		inverse := make([]int, len(u.Ints))
-		for k, axis := range u.Ints {
-			inverse[axis] = k
-		}
-		return g.Permute(sum, inverse)
-	case ir.Pad:
-		args := []*ir.Node{sum}
-		for axis := range shape {
-			args = append(args, g.Int(u.Ints[2*axis]))
-		}
-		return g.Shaped(ir.Shrink, shape, args...)
-	case ir.Index:
-		sum = withLeadingOnes(g, sum, len(u.Args)-1)
-	}
-	pads := make([]int, 2*len(shape))
-	for axis, offset := range u.Args[1:] {
-		pads[2*axis], pads[2*axis+1] = offset.Int(), shape[axis]-offset.Int()-sum.Shape[axis]
-	}
-	return g.Pad(sum, pads)
-}
-
-func withLeadingOnes(g *ir.Graph, x *ir.Node, count int) *ir.Node {
-	return g.Shaped(ir.Reshape, append(slices.Repeat(ir.Shape{1}, count), x.Shape...), x)
-}
-
-// unexpand sums over the axes that grew from shape.
-func unexpand(g *ir.Graph, sum *ir.Node, shape ir.Shape) *ir.Node {
-	if len(shape) == 0 {
-		return g.Reduce(g.Shaped(ir.Reshape, ir.Shape{sum.Shape.Size()}, sum), ir.Add, 1)
-	}
-	var grown, kept []int
-	for axis, extent := range shape {
-		if extent == sum.Shape[axis] {
-			kept = append(kept, axis)
-		} else {
-			grown = append(grown, axis)
-		}
-	}
-	if len(grown) == 0 {
-		return sum
-	}
-	return g.Shaped(ir.Reshape, shape, g.Reduce(g.Permute(sum, slices.Concat(grown, kept)), ir.Add, len(grown)))
-}
-
-// unreduce spreads sum over the terms of a reduce: to all of them for add, and evenly among the largest for max.
-func unreduce(g *ir.Graph, u, sum *ir.Node) *ir.Node {
-	a := u.Args[0]
-	back := func(x *ir.Node) *ir.Node { return g.Shaped(ir.Expand, a.Shape, withLeadingOnes(g, x, u.Pop)) }
-	if u.Fold == ir.Add {
-		return back(sum)
-	}
-	hit := g.Convert(ir.Cast, not(g, g.Op(ir.CmpLT, a, back(u))), ir.F32)
-	return g.Op(ir.Mul, back(FDiv(g, sum, g.Reduce(hit, ir.Add, u.Pop))), hit)
 }

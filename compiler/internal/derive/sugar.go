@@ -4,50 +4,40 @@ package derive
 
 import "github.com/uirjit/uirjit/compiler/internal/ir"
 
-// like returns v with the dtype and shape of x.
-func like(g *ir.Graph, x *ir.Node, v float32) *ir.Node { return g.Fill(x.DType, x.Shape, v) }
-
-func scale(g *ir.Graph, x *ir.Node, factor float32) *ir.Node {
-	return g.Op(ir.Mul, x, like(g, x, factor))
-}
-
-func not(g *ir.Graph, x *ir.Node) *ir.Node { return g.Op(ir.Xor, x, like(g, x, 1)) }
-
-const ln2 = 0.6931472
-
 // Neg expands neg x.
-func Neg(g *ir.Graph, x *ir.Node) *ir.Node { return scale(g, x, -1) }
+func Neg(g *ir.Graph, x *ir.Node) *ir.Node { return g.Scale(x, -1) }
 
 // Sub expands sub a b.
 func Sub(g *ir.Graph, a, b *ir.Node) *ir.Node { return g.Op(ir.Add, a, Neg(g, b)) }
 
 // Relu expands relu x.
-func Relu(g *ir.Graph, x *ir.Node) *ir.Node { return g.Op(ir.Max, x, like(g, x, 0)) }
+func Relu(g *ir.Graph, x *ir.Node) *ir.Node { return g.Op(ir.Max, x, g.Like(x, 0)) }
 
 // FDiv expands fdiv a b.
 func FDiv(g *ir.Graph, a, b *ir.Node) *ir.Node { return g.Op(ir.Mul, a, g.Op(ir.Recip, b)) }
 
 // Exp expands exp x.
-func Exp(g *ir.Graph, x *ir.Node) *ir.Node { return g.Op(ir.Exp2, scale(g, x, 1.442695)) }
+func Exp(g *ir.Graph, x *ir.Node) *ir.Node { return g.Op(ir.Exp2, g.Scale(x, 1.442695)) }
 
 // Log expands log x.
-func Log(g *ir.Graph, x *ir.Node) *ir.Node { return scale(g, g.Op(ir.Log2, x), ln2) }
+func Log(g *ir.Graph, x *ir.Node) *ir.Node { return g.Scale(g.Op(ir.Log2, x), ir.Ln2) }
 
 // CmpEq expands cmpeq a b, of i32 or of bool.
 func CmpEq(g *ir.Graph, a, b *ir.Node) *ir.Node {
 	if a.DType == ir.Bool {
-		return not(g, g.Op(ir.Xor, a, b))
+		return g.Not(g.Op(ir.Xor, a, b))
 	}
 	no, yes := g.Fill(ir.Bool, a.Shape, 0), g.Fill(ir.Bool, a.Shape, 1)
 	return g.Op(ir.Where, g.Op(ir.CmpLT, a, b), no, g.Op(ir.Where, g.Op(ir.CmpLT, b, a), no, yes))
 }
 
-// Floor expands floor x. A float of 2^23 or more is whole already, and is kept away from the cast, which could fail.
-func Floor(g *ir.Graph, x *ir.Node) *ir.Node {
-	big := not(g, g.Op(ir.CmpLT, g.Op(ir.Max, x, Neg(g, x)), like(g, x, 1<<23)))
-	small := g.Op(ir.Where, big, like(g, x, 0), x)
-	truncated := g.Convert(ir.Cast, g.Convert(ir.Cast, small, ir.I32), ir.F32)
-	below := g.Op(ir.Add, truncated, like(g, x, -1))
+// Floor expands floor x, given the edition's cast to i32. A float of 2^23 or more is whole already, and is kept away
+// from that cast.
+func Floor(g *ir.Graph, x *ir.Node, toInteger ir.Op) *ir.Node {
+	big := g.Not(g.Op(ir.CmpLT, g.Op(ir.Max, x, Neg(g, x)), g.Like(x, 1<<23)))
+	small := g.Op(ir.Where, big, g.Like(x, 0), x)
+	truncated := g.Convert(ir.Cast, g.Convert(toInteger, small, ir.I32), ir.F32)
+	below := g.Op(ir.Add, truncated, g.Like(x, -1))
 	return g.Op(ir.Where, big, x, g.Op(ir.Where, g.Op(ir.CmpLT, small, truncated), below, truncated))
 }
 

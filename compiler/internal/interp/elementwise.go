@@ -64,6 +64,8 @@ var onFloats = map[ir.Op]operation{
 	ir.Sqrt:   onFloat(sqrt),
 	ir.Sin:    onFloat(sin),
 	ir.Detach: identity,
+
+	ir.SaturatingCast: {apply: saturate},
 	ir.Bitcast: {apply: func(a, _, _ uint32) uint32 {
 		if float(a) != float(a) {
 			return ir.NaN
@@ -89,6 +91,28 @@ var onWords = map[ir.Op]operation{
 		}
 		return b
 	}},
+
+	ir.MaskedShl: {apply: func(a, b, _ uint32) uint32 { return a << (b & 31) }},
+	ir.FloorDiv:  {apply: floorDiv},
+	ir.FloorMod:  {apply: func(a, b, _ uint32) uint32 { return a - b*floorDiv(a, b, 0) }},
+}
+
+func floorDiv(dividend, divisor, _ uint32) uint32 {
+	a, b := int32(dividend), int32(divisor)
+	switch {
+	case b == 0:
+		return math.MaxUint32
+	case a%b != 0 && (a < 0) != (b < 0):
+		return uint32(a/b - 1)
+	}
+	return uint32(a / b)
+}
+
+func saturate(x, _, _ uint32) uint32 {
+	if float(x) != float(x) {
+		return 0
+	}
+	return uint32(int32(min(max(float64(float(x)), math.MinInt32), math.MaxInt32)))
 }
 
 func badCount(_, count uint32) string {
@@ -139,6 +163,8 @@ func operationOf(n *ir.Node) operation {
 		return cast(from, n.DType)
 	case from == ir.F32:
 		return onFloats[op]
+	case from == ir.Bool && op == ir.Add:
+		return onWords[ir.Max] // both are or
 	}
 	return onWords[op]
 }

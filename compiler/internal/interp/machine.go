@@ -89,6 +89,7 @@ type machine struct {
 	code        []instruction
 	translating int      // which item of the top level
 	running     *ir.Node // the last item to start that can fail
+	failure     *AssertFailure
 
 	steps, nextPoll int64
 	held            int // bytes of temporaries, some of which may have been dropped since
@@ -147,7 +148,9 @@ func (m *machine) runTopLevel(root *ir.Block, result *ir.Node) {
 	start := 0
 	for i, end := range ends {
 		m.spend(1)
-		m.execute(m.code[start:end])
+		if m.execute(m.code[start:end]); m.failure != nil {
+			m.stop(m.failure)
+		}
 		start = end
 		for _, c := range dropped[i] {
 			c.tensor = nil

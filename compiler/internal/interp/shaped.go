@@ -154,21 +154,22 @@ func (m *machine) inReadingOrder(t *tensor) *tensor {
 	return &result
 }
 
-// assert stops the run at the first element in which a and b differ.
+// assert notes the first element in which a and b differ. In a loop, only its last iteration counts.
 func (m *machine) assert(n *ir.Node, a, b *tensor) {
+	m.failure = nil
 	dtype := n.Args[0].DType
 	distinct := (&tensor{shape: a.shape, operands: []*tensor{a, b}}).distinctShape()
 	m.scan(func(at int, rows [][]uint32) {
 		for i, x := range rows[0] {
 			y := rows[1][i]
-			if Same(dtype, x, y) || dtype == ir.F32 && float(x) == float(y) {
+			if m.failure != nil || Same(dtype, x, y) || dtype == ir.F32 && float(x) == float(y) {
 				continue
 			}
 			index := make([]int, len(distinct))
 			for axis, rest := len(index)-1, at+i; axis >= 0; axis-- {
 				index[axis], rest = rest%distinct[axis], rest/distinct[axis]
 			}
-			m.stop(&AssertFailure{Node: n, Index: index, Left: x, Right: y})
+			m.failure = &AssertFailure{Node: n, Index: index, Left: x, Right: y}
 		}
 	}, a.window(nil, distinct), b.window(nil, distinct))
 }

@@ -1,9 +1,6 @@
 package ir
 
-import (
-	"math"
-	"slices"
-)
+import "math"
 
 // NaN is the bits of the literal nan, and what a bitcast makes of every NaN.
 const NaN = 0x7fc00000
@@ -32,25 +29,22 @@ func (g *Graph) Broadcast(scalar *Node, shape Shape) *Node {
 	return g.Shaped(Expand, shape, scalar)
 }
 
+// Like returns v with the dtype and shape of x.
+func (g *Graph) Like(x *Node, v float32) *Node { return g.Fill(x.DType, x.Shape, v) }
+
+// Scale returns x times a constant.
+func (g *Graph) Scale(x *Node, factor float32) *Node { return g.Op(Mul, x, g.Like(x, factor)) }
+
+// Not returns the opposite of the bool x.
+func (g *Graph) Not(x *Node) *Node { return g.Op(Xor, x, g.Like(x, 1)) }
+
 // Op returns a node whose op takes no attribute, so that its type follows from its operands.
 func (g *Graph) Op(op Op, args ...*Node) *Node {
-	n := Node{Op: op, Args: args, DType: args[0].DType, Shape: args[0].Shape}
-	switch op {
-	case CmpLT:
-		n.DType = Bool
-	case Where:
-		n.DType = args[1].DType
-	case Stack:
-		n.Shape = slices.Concat(Shape{len(args)}, n.Shape)
-	case Index:
-		n.Shape = n.Shape[len(args)-1:]
-	case Store, End, Assert:
-		n.DType, n.Shape = Void, nil
-	}
-	return g.Make(n)
+	dtype, shape := op.Record().Type(args)
+	return g.Make(Node{Op: op, Args: args, DType: dtype, Shape: shape})
 }
 
-// Convert returns a Cast or a Bitcast.
+// Convert returns a Cast, a SaturatingCast or a Bitcast.
 func (g *Graph) Convert(op Op, x *Node, dtype DType) *Node {
 	return g.Make(Node{Op: op, Args: []*Node{x}, DType: dtype, Shape: x.Shape})
 }

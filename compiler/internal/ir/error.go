@@ -24,3 +24,23 @@ func (e *Error) WithHint(format string, args ...any) *Error {
 }
 
 func (e *Error) Error() string { return fmt.Sprintf("%d:%d: %s", e.Pos.Line, e.Pos.Col, e.Cause) }
+
+type refusal struct{ err *Error }
+
+// Refuse abandons a statement with err, unless that is nil. It is a panic, which Catch ends.
+func Refuse(err *Error) {
+	if err != nil {
+		panic(refusal{err})
+	}
+}
+
+// Catch, when deferred, stores the error of a Refuse.
+func Catch(err **Error) {
+	switch thrown := recover().(type) {
+	case nil:
+	case refusal:
+		*err = thrown.err
+	default:
+		panic(thrown)
+	}
+}

@@ -12,14 +12,18 @@ type Graph struct {
 	table map[string]*Node
 	key   []byte
 
+	intervals IntervalRule
+
 	name string // of the statement that new nodes are credited to
 	pos  Pos
 
 	allowance, steps int
 }
 
-// NewGraph returns an empty graph.
-func NewGraph() *Graph { return &Graph{table: map[string]*Node{}, allowance: BaseNodes} }
+// NewGraph returns an empty graph whose nodes get their intervals by a rule.
+func NewGraph(intervals IntervalRule) *Graph {
+	return &Graph{table: map[string]*Node{}, intervals: intervals, allowance: BaseNodes}
+}
 
 // Nodes lists every node by ID.
 func (g *Graph) Nodes() []*Node { return g.nodes }
@@ -27,8 +31,8 @@ func (g *Graph) Nodes() []*Node { return g.nodes }
 // At credits the nodes made from now on to a statement.
 func (g *Graph) At(name string, pos Pos) { g.name, g.pos = name, pos }
 
-// CountStatement raises the expansion limit by one statement's share.
-func (g *Graph) CountStatement() { g.allowance += NodesPerStatement }
+// Allow raises the expansion limit, for nodes that the program's text accounts for.
+func (g *Graph) Allow(nodes int) { g.allowance += nodes }
 
 // Spend counts work that makes no node against the expansion limit.
 func (g *Graph) Spend(steps int) { g.steps += steps }
@@ -107,9 +111,11 @@ func (g *Graph) add(template Node) *Node {
 		closed := n.Args[len(n.Args)-1]
 		n.Open = slices.DeleteFunc(slices.Clone(n.Open), func(r *Node) bool { return r == closed })
 	case Stack:
-		n.items = hullOf(n.Args)
+		n.Items = hullOf(n.Args)
 	}
-	n.Range = intervalOf(n)
+	if n.Range = Full; n.Op.IsValue() && n.DType != F32 {
+		n.Range = g.intervals(n).fitted(n.DType)
+	}
 	g.nodes = append(g.nodes, n)
 	return n
 }

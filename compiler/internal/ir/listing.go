@@ -26,6 +26,8 @@ type Block struct {
 type Item struct {
 	Node *Node
 	Loop *Block
+	// DrawnIn is set for a node that lies deeper than its open ranges alone would put it.
+	DrawnIn bool
 }
 
 // All yields the items of a block and of the loops in it, each loop before its body.

@@ -64,21 +64,21 @@ type Node struct {
 	Shape Shape
 
 	Bits uint32 // Const: the f32 or i32 bits, or 0 or 1
-	Ints []int  // Permute: the order. Pad: l0 r0 l1 r1 ...
+	Ints []int  // Permute: the order. Pad: l0 r0 l1 r1 ... Param: its limits, if it has any
 	Fold Op     // Reduce: Add, Mul or Max
 	Pop  int    // Reduce: how many leading axes it folds
 	Axis Axis   // Range
 	Slot int64  // Buffer, Param
 
 	Storage *Node    // Buffer, Alloc, After, View, Load, Store: the Buffer or Alloc beneath
-	Range   Interval // as the language's table gives it, for every element
+	Range   Interval // as the edition's table gives it, for every element
 	Name    string   // of the first statement that gave rise to the node, without the %
 	Pos     Pos      // of that statement's op
 
 	Open     []*Node // the ranges that are open in the node, by ID
 	Contents Contents
 
-	items Interval // Stack: the hull of its items, kept so that indexing a long stack takes constant time
+	Items Interval // Stack: the hull of its items, kept so that indexing a long stack takes constant time
 }
 
 // Operands is Args, less the body of a call.
@@ -122,6 +122,16 @@ func (n *Node) Type() string {
 
 // Bytes is the room that the node's elements take in memory.
 func (n *Node) Bytes() int { return n.Shape.Size() * n.DType.Size() }
+
+// IsLiteral reports whether n is a literal, or a stack of literals nested to any depth.
+func (n *Node) IsLiteral() bool {
+	computed := false
+	PostOrder([]*Node{n}, func(m *Node) bool {
+		computed = computed || m.Op != Stack && m.Op != Const
+		return m.Op == Stack
+	})
+	return !computed
+}
 
 // Splat returns the bits of every element of n, if it is a literal or a literal expanded.
 func (n *Node) Splat() (bits uint32, ok bool) {

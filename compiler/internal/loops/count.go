@@ -4,13 +4,7 @@ import (
 	"slices"
 
 	"github.com/uirjit/uirjit/compiler/internal/affine"
-	"github.com/uirjit/uirjit/compiler/internal/ir"
 )
-
-// IsArithmetic reports whether an op counts as one FLOP. Choices and conversions do not.
-func IsArithmetic(op ir.Op) bool {
-	return op.Elementwise() && op != ir.Where && op != ir.Cast && op != ir.Bitcast && op != ir.Detach
-}
 
 // maxTracedReads bounds the reads that are followed one by one to the element that they hit.
 const maxTracedReads = 1 << 23
@@ -55,7 +49,7 @@ func (p *Program) Count() Counts {
 				counts.BytesMoved += runs * float64(store.Array.DType.Size())
 			}
 			for _, e := range Nodes(Values(s)...) {
-				if e.Kind == Apply && IsArithmetic(e.Op) {
+				if e.Kind == Apply && e.Op.Record().FLOP {
 					counts.FLOPs += runs
 				} else if e.Kind == Load {
 					counts.BytesMoved += runs * float64(e.DType.Size())

@@ -6,27 +6,27 @@ import (
 	"github.com/uirjit/uirjit/compiler/internal/ir"
 )
 
-// mayFail reports whether the elementwise op n needs a guard. args are its operands' elements.
-func mayFail(n *ir.Node, args []*Expr) bool {
-	switch n.Op {
-	case ir.Div, ir.Mod:
-		// -1 is no error, but the machine traps on INT_MIN / -1.
-		divisor := bounds(n.Args[1], args[1])
-		return divisor.Lo <= 0 && divisor.Hi >= -1
-	case ir.Shl:
-		count := bounds(n.Args[1], args[1])
-		return count.Lo < 0 || count.Hi > 31
-	case ir.Cast:
-		return n.DType == ir.I32 && args[0].DType == ir.F32 && !zeroedIfLarge(args[0])
+// guarded returns the form of the elementwise op n, given its operands' elements: the plain op where their bounds allow
+// it, and otherwise n's own, with its fault if it has one.
+func guarded(n *ir.Node, args []*Expr) Form {
+	form, record, last := Form{Kind: Apply, Op: n.Op, DType: n.DType}, n.Op.Record(), len(args)-1
+	switch {
+	case record.Safe == nil:
+	case n.SafeOn(bounds(n.Args[0], args[0]), bounds(n.Args[last], args[last])):
+		form.Op = record.Plain
+	case record.Fault != "":
+		form.Fault = faultCode(n)
 	}
-	return false
+	return form
 }
 
 // bounds sharpens a node's interval, which does not see through an expand, by its element.
 func bounds(n *ir.Node, element *Expr) ir.Interval {
-	if element.Kind == Const {
-		value := int64(int32(element.Bits))
-		return ir.Interval{Lo: value, Hi: value}
+	switch {
+	case n.DType == ir.F32 && !zeroedIfLarge(element):
+		return ir.Unbounded
+	case n.DType != ir.F32 && element.Kind == Const:
+		return ir.Exactly(int64(int32(element.Bits)))
 	}
 	return n.Range
 }

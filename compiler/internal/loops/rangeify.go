@@ -154,7 +154,7 @@ func (r *rangeifier) compute(n *ir.Node, at *plan.Point) *Expr {
 		return r.stack(n, at)
 	case n.Op == ir.Pad:
 		return r.pad(n, at)
-	case plan.Moves(n.Op):
+	case n.Op.Moves():
 		return r.element(n.Args[0], r.Source(n, at))
 	}
 	args := make([]*Expr, len(n.Args))
@@ -164,11 +164,8 @@ func (r *rangeifier) compute(n *ir.Node, at *plan.Point) *Expr {
 	if (n.Op == ir.Cast || n.Op == ir.Bitcast) && n.DType == args[0].DType {
 		return args[0]
 	}
-	form := Form{Kind: Apply, Op: n.Op, DType: n.DType}
+	form := guarded(n, args)
 	form.Exact = (n.Op == ir.Add || n.Op == ir.Mul) && n.DType == ir.I32 && !plan.MayWrap(n)
-	if mayFail(n, args) {
-		form.Fault = faultCode(n)
-	}
 	return r.Make(form, args...)
 }
 

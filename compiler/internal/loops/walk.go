@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/uirjit/uirjit/compiler/internal/affine"
-	"github.com/uirjit/uirjit/compiler/internal/ir"
 )
 
 // Blocks returns the blocks directly inside s.
@@ -192,8 +191,5 @@ func Counters(s Stmt) [][]*affine.Var {
 
 // HasVectorMath reports whether one of the four math ops is applied to a vector at or beneath roots.
 func HasVectorMath(roots ...*Expr) bool {
-	return slices.ContainsFunc(Find(Apply, roots...), func(e *Expr) bool { return e.Lanes > 1 && IsMath(e.Op) })
+	return slices.ContainsFunc(Find(Apply, roots...), func(e *Expr) bool { return e.Lanes > 1 && e.Op.Record().Math })
 }
-
-// IsMath reports whether an op is one of the four whose definitions are long chains of arithmetic.
-func IsMath(op ir.Op) bool { return op == ir.Exp2 || op == ir.Log2 || op == ir.Sqrt || op == ir.Sin }

@@ -9,7 +9,8 @@ import (
 // Listing puts what lies beneath the roots in running order: depth first, so that the roots come in the order given
 // and a value comes as late as it can. Any root that touches memory must have been a root of the layout.
 func (l *Layout) Listing(buffers, roots []*ir.Node) *ir.Listing {
-	order, _ := l.order(roots, ir.PostOrder(roots, nil)) // New found an order for the whole, so each part has one
+	roots, nodes := l.withEnclosingLoops(roots)
+	order, _ := l.order(roots, nodes) // New found an order for the whole, so each part has one
 	blocks := map[*Loop]*ir.Block{}
 	block := func(loop *Loop) *ir.Block {
 		if blocks[loop] == nil {
@@ -28,10 +29,28 @@ func (l *Layout) Listing(buffers, roots []*ir.Node) *ir.Listing {
 		case n.Op == ir.End:
 			b.Items = append(b.Items, ir.Item{Loop: block(l.loops[n.Args[len(n.Args)-1]])})
 		case n.Op.Listed():
-			b.Items = append(b.Items, ir.Item{Node: n})
+			b.Items = append(b.Items, ir.Item{Node: n, DrawnIn: l.drawn[n.ID] != nil})
 		}
 	}
 	return &ir.Listing{Buffers: buffers, Root: block(l.top)}
+}
+
+// withEnclosingLoops adds to the roots the end of each loop that something beneath them is drawn into, and returns them
+// with all that lies beneath them.
+func (l *Layout) withEnclosingLoops(roots []*ir.Node) (all, nodes []*ir.Node) {
+	added := map[*Loop]bool{l.top: true}
+	for all = slices.Clone(roots); ; {
+		nodes = ir.PostOrder(all, nil)
+		before := len(all)
+		for _, n := range nodes {
+			for loop := l.drawn[n.ID]; loop != nil && !added[loop]; loop = loop.Parent {
+				all, added[loop] = append(all, loop.End), true
+			}
+		}
+		if len(all) == before {
+			return all, nodes
+		}
+	}
 }
 
 // order sorts nodes, which are all that lies beneath the roots, so that the items of each loop are in running order.
@@ -90,7 +109,7 @@ func (l *Layout) constraints(nodes []*ir.Node) map[*ir.Node][]*ir.Node {
 		before[then] = append(before[then], first)
 	}
 	for _, n := range nodes {
-		for _, operand := range n.Args {
+		for _, operand := range n.Operands() {
 			require(operand, n)
 		}
 		if n.Op == ir.Store {

@@ -1,10 +1,15 @@
-// Package place decides which loop each node runs in, and in what order. It works on graphs whose calls are inlined.
+// Package place decides which loop each node runs in, and in what order. It does not enter the body of a call.
 //
 // Every node that it sees lies beneath a root with no open range, so each way down to a node passes through the end of
 // every range that is open in it. That makes the loops a tree, and the open ranges of a node a chain in that tree.
+//
+// Where ends hold what they list, a node can also lie in a loop whose range is not open in it: because the loop's end
+// lists it, or because one of its operands lies there. Such a node is said to be drawn in.
 package place
 
 import (
+	"iter"
+	"maps"
 	"slices"
 
 	"github.com/uirjit/uirjit/compiler/internal/ir"
@@ -49,31 +54,39 @@ type Layout struct {
 	top      *Loop
 	loops    map[*ir.Node]*Loop // by range
 	accesses map[*ir.Node]*Loop // by load or store
+	drawn    map[int]*Loop      // by the ID of a node that is drawn in, before any load sinks
 	stores   map[*ir.Node]*ir.Node
 	owners   map[*ir.Node]*Loop // by alloc: the thread loop to which it is private, or nil
 }
 
 // New lays out what lies beneath the roots, and checks that an order exists for it.
-func New(roots []*ir.Node) (*Layout, *ir.Error) {
+func New(roots []*ir.Node, endsHold bool) (*Layout, *ir.Error) {
 	l := &Layout{
 		top:      new(Loop),
 		loops:    map[*ir.Node]*Loop{},
 		accesses: map[*ir.Node]*Loop{},
+		drawn:    map[int]*Loop{},
 		stores:   map[*ir.Node]*ir.Node{},
 		owners:   map[*ir.Node]*Loop{},
 	}
 	nodes := ir.PostOrder(roots, nil)
 	for _, n := range slices.Backward(nodes) {
-		switch n.Op {
-		case ir.End:
-			if err := l.addLoop(n); err != nil {
-				return nil, err
-			}
-		case ir.Store:
+		if n.Op != ir.End {
+			continue
+		}
+		if err := l.addLoop(n, endsHold); err != nil {
+			return nil, err
+		}
+	}
+	for _, n := range nodes {
+		if err := l.followOperands(n); err != nil {
+			return nil, err
+		}
+		if n.Op == ir.Store {
 			l.stores[n.Version()] = n
-			fallthrough
-		case ir.Load:
-			l.accesses[n] = l.deepest(n.Open)
+		}
+		if n.Op == ir.Store || n.Op == ir.Load {
+			l.accesses[n] = l.beforeSinking(n)
 		}
 	}
 	l.sinkLoads(nodes)
@@ -88,8 +101,13 @@ func (l *Layout) Access(n *ir.Node) *Loop { return l.accesses[n] }
 // Private reports whether storage is an alloc that each iteration of a thread loop has to itself.
 func (l *Layout) Private(storage *ir.Node) bool { return l.owners[storage] != nil }
 
-func (l *Layout) addLoop(end *ir.Node) *ir.Error {
-	r, parent := end.Args[len(end.Args)-1], l.deepest(end.Open)
+// Accesses yields each load and store with the loop that it runs in.
+func (l *Layout) Accesses() iter.Seq2[*ir.Node, *Loop] { return maps.All(l.accesses) }
+
+// addLoop is called for each end after all the ends that lie around it.
+func (l *Layout) addLoop(end *ir.Node, holds bool) *ir.Error {
+	last := len(end.Args) - 1
+	r, parent := end.Args[last], l.beforeSinking(end)
 	if parent.depth == ir.MaxLoopDepth {
 		return ir.Errorf(r.Pos, "loops nest deeper than the limit of %d", ir.MaxLoopDepth)
 	}
@@ -98,7 +116,56 @@ func (l *Layout) addLoop(end *ir.Node) *ir.Error {
 			WithHint("keep axis=thread on one of them")
 	}
 	l.loops[r] = &Loop{Range: r, End: end, Parent: parent, depth: parent.depth + 1}
+	for _, effect := range end.Args[:last] {
+		if !holds {
+			break
+		}
+		if err := l.drawIn(effect, l.loops[r]); err != nil {
+			return err
+		}
+	}
 	return nil
+}
+
+// drawIn makes n lie inside a loop, as well as inside those that it lies in already.
+func (l *Layout) drawIn(n *ir.Node, loop *Loop) *ir.Error {
+	switch own := l.beforeSinking(n); common(own, loop) {
+	case loop:
+	case own:
+		l.drawn[n.ID] = loop
+	default:
+		return ir.Errorf(n.Pos, "%%%s would run inside both the loop over %%%s and the loop over %%%s, and neither lies inside the other", n.Name, own.Range.Name, loop.Range.Name).
+			WithHint("what an end lists runs inside its loop, and so does all that uses it")
+	}
+	return nil
+}
+
+// followOperands draws n into the loops that its operands were drawn into. An end stays where it is.
+func (l *Layout) followOperands(n *ir.Node) *ir.Error {
+	if n.Op == ir.End {
+		return nil
+	}
+	for _, operand := range n.Operands() {
+		loop := l.drawn[operand.ID]
+		switch {
+		case loop == nil:
+		case n.Op == ir.Range && common(loop, l.loops[n].Parent) != loop:
+			return ir.Errorf(n.Pos, "the bound of %%%s is computed inside the loop over %%%s, which is not around its own", n.Name, loop.Range.Name).
+				WithHint("what an end lists runs inside its loop, and so does all that uses it")
+		default:
+			if err := l.drawIn(n, loop); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (l *Layout) beforeSinking(n *ir.Node) *Loop {
+	if loop := l.drawn[n.ID]; loop != nil {
+		return loop
+	}
+	return l.deepest(n.Open)
 }
 
 func (l *Layout) deepest(ranges []*ir.Node) *Loop {
@@ -116,14 +183,14 @@ func (l *Layout) of(n *ir.Node) *Loop {
 	if n.Op == ir.Load {
 		return l.accesses[n]
 	}
-	return l.deepest(n.Open)
+	return l.beforeSinking(n)
 }
 
 // sinkLoads moves a load down to its users if a loop on the way overwrites what it reads: that is an accumulator.
 func (l *Layout) sinkLoads(nodes []*ir.Node) {
 	users := map[*ir.Node]*Loop{} // by load: the deepest loop that holds all its users
 	for _, n := range nodes {
-		for _, load := range n.Args {
+		for _, load := range n.Operands() {
 			if load.Op != ir.Load {
 				continue
 			}

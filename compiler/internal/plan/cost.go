@@ -18,27 +18,6 @@ const (
 	worthSharing = 8
 )
 
-// OpCost is the cost of one elementwise op.
-func OpCost(op ir.Op) float64 {
-	switch op {
-	case ir.Detach, ir.Bitcast:
-		return 0
-	case ir.Max:
-		return 3
-	case ir.Recip:
-		return 10
-	case ir.Div, ir.Mod:
-		return 40
-	case ir.Exp2, ir.Sin:
-		return 28
-	case ir.Log2:
-		return 40
-	case ir.Sqrt:
-		return 80
-	}
-	return 1
-}
-
 // effort is what it takes to compute one element of a value from what is likely to be in memory.
 type effort struct {
 	ops     float64
@@ -60,10 +39,10 @@ func (p *planner) estimate(n *ir.Node) effort {
 		return effort{e.ops + padCost, e.streams}
 	case n.Op == ir.Expand && n.Shape.Size() > n.Args[0].Shape.Size():
 		return effort{} // the smaller operand is kept, if it costs anything
-	case Moves(n.Op):
+	case n.Op.Moves():
 		return p.operandEffort(n.Args[0])
 	}
-	total := effort{ops: OpCost(n.Op)}
+	total := effort{ops: n.Op.Record().Cost}
 	if n.Op == ir.Stack {
 		total.ops = padCost
 	}

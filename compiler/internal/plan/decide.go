@@ -28,7 +28,7 @@ func (p *planner) decide(n *ir.Node, uses []use) Reason {
 		return keepIf(p.overwritten(n, uses), Overwritten)
 	case slices.ContainsFunc(uses, use.tooDeep):
 		return Deep
-	case uses[0].direct, Moves(n.Op) && n.Op != ir.Pad, n.Op == ir.Stack && Constants(n):
+	case uses[0].direct, n.Op.Moves() && n.Op != ir.Pad, n.Op == ir.Stack && Constants(n):
 		return Inlined
 	case n.Op == ir.Stack && p.choices(n, uses) > maxChoices && !windows(n):
 		return WideStack
@@ -103,7 +103,7 @@ func windows(n *ir.Node) bool {
 // foldedProduct reports whether n is a broadcast product that only a reduce needs.
 func (p *planner) foldedProduct(n *ir.Node) bool {
 	return n.Op == ir.Mul && p.reduced[n] && slices.ContainsFunc(n.Args, func(factor *ir.Node) bool {
-		for Moves(factor.Op) && factor.Op != ir.Expand && factor.Op != ir.Stage {
+		for factor.Op.Moves() && factor.Op != ir.Expand && factor.Op != ir.Stage {
 			factor = factor.Args[0]
 		}
 		return factor.Op == ir.Expand

@@ -167,7 +167,7 @@ func New(listing *ir.Listing, strategy Strategy, cache Cache) *Plan {
 func (p *planner) visit(n *ir.Node) {
 	uses := distinct(p.uses[n])
 	delete(p.uses, n)
-	if n.Op == ir.Reduce || Moves(n.Op) && p.reduced[n] {
+	if n.Op == ir.Reduce || n.Op.Moves() && p.reduced[n] {
 		p.reduced[n.Args[0]] = p.users[n.Args[0]] == 1
 	}
 	if n.Op == ir.Store {
@@ -245,7 +245,7 @@ func (p *planner) passOn(n *ir.Node, u use) {
 		operands = n.Args[first : last+1]
 		u.at = p.Source(n, u.at)
 		u.repeated = u.repeated || first < last
-	case Moves(n.Op):
+	case n.Op.Moves():
 		operands = n.Args[:1]
 		u.at = p.Source(n, u.at)
 		u.repeated = u.repeated || n.Shape.Size() > n.Args[0].Shape.Size()

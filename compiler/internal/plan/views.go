@@ -97,9 +97,12 @@ func (v *Views) arithmetic(n *ir.Node) *affine.Expr {
 	switch {
 	case n.Op == ir.Mul:
 		return v.Offset(x).Times(c)
-	case n.Op == ir.Div && c > 0 && x.Range.Lo >= 0:
+	case n.Op == ir.MaskedShl:
+		return v.Offset(x).Times(1 << (c & 31))
+	case c <= 0:
+	case n.Op == ir.FloorDiv, n.Op == ir.Div && x.Range.Lo >= 0:
 		return v.Offset(x).Div(c)
-	case n.Op == ir.Mod && c > 0 && x.Range.Lo >= 0:
+	case n.Op == ir.FloorMod, n.Op == ir.Mod && x.Range.Lo >= 0:
 		return v.Offset(x).Mod(c)
 	}
 	return nil
@@ -145,15 +148,6 @@ func (v *Views) declare(n *ir.Node) {
 			v.pick(Pick{n, axis})
 		}
 	}
-}
-
-// Moves reports whether op only takes elements from its first operand.
-func Moves(op ir.Op) bool {
-	switch op {
-	case ir.Index, ir.Reshape, ir.Permute, ir.Expand, ir.Pad, ir.Shrink, ir.Detach, ir.Stage:
-		return true
-	}
-	return false
 }
 
 // Source returns which element of its operand the movement op n has at p. In the padding of a pad it is the nearest

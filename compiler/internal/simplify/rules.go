@@ -23,19 +23,24 @@ func ops(list ...ir.Op) func(ir.Op) bool {
 
 var rules = []rule{
 	{"fold", ir.Op.Elementwise, "the interpreter computes the constant; an op that would fail is left to fail", fold},
-	{"pinned", ir.Op.Elementwise, "the interval holds one value", pinned},
+	{"pinned", mayBePinned, "the interval holds one value", pinned},
 	{"constant right", ops(ir.Add, ir.Mul, ir.Max, ir.Xor), "these commute, but for which NaN they give", constantRight},
-	{"identity", ops(ir.Add, ir.Mul, ir.Max, ir.Xor, ir.Shl, ir.Div), "x + -0.0, x * 1.0 and max(x, -inf) are x even for zeros and NaN; x + 0.0 is not", identity},
-	{"absorb", ops(ir.Mul, ir.Shl, ir.Div, ir.Mod, ir.Add, ir.Max), "0 absorbs in i32, and NaN in f32; x * 0.0 is neither", absorb},
-	{"same operands", ops(ir.Max, ir.Xor, ir.CmpLT, ir.Mod), "max(x, x) is x and x < x is false, NaN included", sameOperands},
+	{"identity", ops(ir.Add, ir.Mul, ir.Max, ir.Xor, ir.Shl, ir.Div, ir.FloorDiv), "x + -0.0, x * 1.0 and max(x, -inf) are x even for zeros and NaN; x + 0.0 is not", identity},
+	{"absorb", ops(ir.Mul, ir.Shl, ir.MaskedShl, ir.Div, ir.Mod, ir.FloorMod, ir.Add, ir.Max), "0 absorbs in i32, and NaN in f32; x * 0.0 is neither", absorb},
+	{"same operands", ops(ir.Max, ir.Xor, ir.CmpLT, ir.Mod, ir.FloorMod), "max(x, x) is x and x < x is false, NaN included", sameOperands},
 	{"join constants", ops(ir.Add, ir.Mul, ir.Max, ir.Xor, ir.Shl), "i32 is a ring modulo 2^32, and max and xor round nothing; f32 add and mul do", joinConstants},
 	{"collect", ops(ir.Add), "multiples of one i32 add up modulo 2^32", collect},
 	{"undo", ops(ir.Xor, ir.Max, ir.Mul), "xor by y twice and negating twice change nothing, nor does a second max with y", undo},
 	{"compare bounds", ops(ir.CmpLT, ir.Max), "the intervals do not overlap, and nothing is below -inf or above inf", compareBounds},
 	{"small remainder", ops(ir.Mod), "the dividend is nearer zero than the divisor", smallRemainder},
-	{"exact quotient", ops(ir.Div, ir.Mod), "the intervals prove that the product does not wrap", exactQuotient},
+	{"exact quotient", ops(ir.Div, ir.Mod, ir.FloorDiv, ir.FloorMod), "the intervals prove that the product does not wrap", exactQuotient},
+	{"masked shift", ops(ir.MaskedShl), "only the low five bits of a count matter, and bits that are shifted out stay out", maskedShift},
+	{"floor bounds", ops(ir.FloorDiv, ir.FloorMod), "a - b*(a div b) is a when b or the quotient is 0, and the intervals say which quotient it is", floorBounds},
+	{"floor twice", ops(ir.FloorDiv, ir.FloorMod), "flooring by positive divisors composes, which truncating and wrapping need not", floorTwice},
+	{"drop multiples", ops(ir.FloorDiv, ir.FloorMod), "a multiple of the divisor only moves the quotient, if nothing wraps or the divisor divides 2^32", dropMultiples},
+	{"logic", ops(ir.Add, ir.Mul, ir.CmpLT), "on bools add is or, mul is and, and false is less than true", logic},
 	{"choose", ops(ir.Where), "the condition is known, or the choice is between equals or between the two bools", choose},
-	{"needless conversion", ops(ir.Cast, ir.Bitcast, ir.Detach), "gradients are expanded already, and no bit is lost on the way; a NaN stays some NaN", needlessConversion},
+	{"needless conversion", ops(ir.Cast, ir.SaturatingCast, ir.Bitcast, ir.Detach), "gradients are expanded already, and no bit is lost on the way; a NaN stays some NaN", needlessConversion},
 	{"pick", ops(ir.Index), "a literal index names one item, and equal items make any index alike", pick},
 	{"no movement", ops(ir.Reshape, ir.Permute, ir.Expand, ir.Pad, ir.Shrink, ir.Reduce), "each element stays where it is; a fold of one term is that term", noMovement},
 	{"moved constant", ops(ir.Reshape, ir.Permute, ir.Expand, ir.Shrink), "all the elements are equal", movedConstant},
@@ -73,8 +78,10 @@ func fold(g *ir.Graph, n *ir.Node) *ir.Node {
 	return nil
 }
 
+func mayBePinned(op ir.Op) bool { return op.Elementwise() || op == ir.Param || op == ir.Index }
+
 func pinned(g *ir.Graph, n *ir.Node) *ir.Node {
-	if n.DType == ir.I32 && n.Range.Lo == n.Range.Hi {
+	if n.DType != ir.F32 && n.Range.Fixed() && (n.Op != ir.Index || !n.CanFail()) {
 		return constant(g, n, uint32(n.Range.Lo))
 	}
 	return nil
@@ -90,7 +97,7 @@ func constantRight(g *ir.Graph, n *ir.Node) *ir.Node {
 
 var (
 	floatIdentities = map[ir.Op]uint32{ir.Add: negativeZero, ir.Mul: one, ir.Max: negativeZero | infinity}
-	wordIdentities  = map[ir.Op]uint32{ir.Add: 0, ir.Xor: 0, ir.Shl: 0, ir.Mul: 1, ir.Div: 1, ir.Max: 1 << 31}
+	wordIdentities  = map[ir.Op]uint32{ir.Add: 0, ir.Xor: 0, ir.Shl: 0, ir.Mul: 1, ir.Div: 1, ir.FloorDiv: 1, ir.Max: 1 << 31}
 )
 
 func identity(_ *ir.Graph, n *ir.Node) *ir.Node {
@@ -103,6 +110,8 @@ func identity(_ *ir.Graph, n *ir.Node) *ir.Node {
 	}
 	return nil
 }
+
+func isRemainder(op ir.Op) bool { return op == ir.Mod || op == ir.FloorMod }
 
 func absorb(g *ir.Graph, n *ir.Node) *ir.Node {
 	a, b := n.Args[0], n.Args[1]
@@ -119,7 +128,7 @@ func absorb(g *ir.Graph, n *ir.Node) *ir.Node {
 			return b
 		}
 	default:
-		if is(a, 0) && !n.CanFail() || n.Op == ir.Mod && (is(b, 1) || is(b, math.MaxUint32)) {
+		if is(a, 0) && !n.CanFail() || isRemainder(n.Op) && (is(b, 1) || is(b, math.MaxUint32)) {
 			return constant(g, n, 0)
 		}
 	}
@@ -167,8 +176,10 @@ func multiple(n *ir.Node) (x *ir.Node, factor uint32) {
 	if x, factor, ok := withConstant(n, ir.Mul); ok {
 		return x, factor
 	}
-	if x, count, ok := withConstant(n, ir.Shl); ok && count < 31 {
-		return x, 1 << count
+	for _, shift := range []ir.Op{ir.Shl, ir.MaskedShl} {
+		if x, count, ok := withConstant(n, shift); ok && count < 31 {
+			return x, 1 << count
+		}
 	}
 	return n, 1
 }
@@ -238,7 +249,7 @@ func exactQuotient(g *ir.Graph, n *ir.Node) *ir.Node {
 		!x.Range.Times(ir.Interval{Lo: factor, Hi: factor}).Within(ir.Full) {
 		return nil
 	}
-	if n.Op == ir.Mod {
+	if isRemainder(n.Op) {
 		return constant(g, n, 0)
 	}
 	return g.Op(ir.Mul, x, constant(g, n, uint32(factor/divisor)))
@@ -268,15 +279,16 @@ func needlessConversion(g *ir.Graph, n *ir.Node) *ir.Node {
 	if x.DType == n.DType {
 		return x
 	}
-	if x.Op != n.Op {
+	casts := n.Op == ir.Cast || n.Op == ir.SaturatingCast
+	if x.Op != n.Op && !(casts && x.Op == ir.Cast) {
 		return nil
 	}
 	const exactInF32 = 1 << 24
 	switch source := x.Args[0]; {
 	case n.Op == ir.Bitcast && n.DType == ir.F32 && source.DType == ir.F32:
 		return source
-	case n.Op == ir.Cast && source.DType == ir.Bool,
-		n.Op == ir.Cast && x.DType == ir.F32 && source.DType == ir.I32 && source.Range.Within(ir.Interval{Lo: -exactInF32, Hi: exactInF32}):
+	case casts && source.DType == ir.Bool,
+		casts && x.DType == ir.F32 && source.DType == ir.I32 && source.Range.Within(ir.Interval{Lo: -exactInF32, Hi: exactInF32}):
 		return g.Convert(ir.Cast, source, n.DType)
 	}
 	return nil

@@ -7,8 +7,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/uirjit/uirjit/compiler/internal/edition"
 	"github.com/uirjit/uirjit/compiler/internal/interp"
 	"github.com/uirjit/uirjit/compiler/internal/ir"
+	"github.com/uirjit/uirjit/compiler/internal/syntax"
 )
 
 var edges = map[ir.DType][]uint32{
@@ -23,8 +25,12 @@ var dtypes = []ir.DType{ir.Bool, ir.I32, ir.F32}
 type grower struct {
 	*rand.Rand
 	*ir.Graph
+	*edition.Edition
 	made []*ir.Node
 }
+
+// op returns what the edition means by a word.
+func (g *grower) op(word string) ir.Op { return g.Forms[word].Op }
 
 func anyOf[T any](g *grower, choices ...T) T { return choices[g.IntN(len(choices))] }
 
@@ -42,7 +48,7 @@ func (g *grower) value(dtype ir.DType, shape ir.Shape, depth int) *ir.Node {
 	case g.IntN(2) == 0:
 		return constant(g.Graph, like, anyOf(g, edges[dtype]...))
 	case dtype == ir.I32 && g.IntN(2) == 0: // a narrow interval, for the rules that rest on one
-		n = g.Op(ir.Mod, g.param(dtype, shape), constant(g.Graph, like, anyOf[uint32](g, 2, 4, 8)))
+		n = g.Op(g.op("mod"), g.param(dtype, shape), constant(g.Graph, like, anyOf[uint32](g, 2, 4, 8)))
 		n = g.Op(ir.Mul, n, constant(g.Graph, like, anyOf(g, edges[dtype]...)))
 	default:
 		n = g.param(dtype, shape)
@@ -59,9 +65,12 @@ func (g *grower) param(dtype ir.DType, shape ir.Shape) *ir.Node {
 func (g *grower) elementwise(dtype ir.DType, shape ir.Shape, depth int) *ir.Node {
 	operand := func(dtype ir.DType) *ir.Node { return g.value(dtype, shape, anyOf(g, 0, depth, depth)) }
 	number := anyOf(g, ir.I32, ir.F32)
+	if logic := anyOf(g, "add", "mul", "max", "cmplt"); dtype == ir.Bool && slices.Contains(g.Forms[logic].Takes, dtype) && g.IntN(2) == 0 {
+		return g.Op(g.op(logic), operand(dtype), operand(dtype))
+	}
 	switch op := anyOf(g, map[ir.DType][]ir.Op{
 		ir.Bool: {ir.CmpLT, ir.CmpLT, ir.Xor, ir.Where, ir.Cast},
-		ir.I32:  {ir.Add, ir.Mul, ir.Max, ir.Xor, ir.Shl, ir.Div, ir.Mod, ir.Where, ir.Cast, ir.Cast, ir.Bitcast},
+		ir.I32:  {ir.Add, ir.Mul, ir.Max, ir.Xor, g.op("shl"), g.op("div"), g.op("mod"), ir.Where, ir.Cast, ir.Cast, ir.Bitcast},
 		ir.F32:  {ir.Add, ir.Mul, ir.Mul, ir.Max, ir.Where, ir.Cast, ir.Bitcast, ir.Recip, ir.Detach},
 	}[dtype]...); op {
 	case ir.CmpLT:
@@ -69,12 +78,20 @@ func (g *grower) elementwise(dtype ir.DType, shape ir.Shape, depth int) *ir.Node
 	case ir.Where:
 		return g.Op(op, operand(ir.Bool), operand(dtype), operand(dtype))
 	case ir.Cast:
-		return g.Convert(op, operand(anyOf(g, dtypes...)), dtype)
+		x := operand(anyOf(g, dtypes...))
+		if x.DType == ir.F32 && dtype == ir.I32 {
+			op = g.CastToInteger
+		}
+		return g.Convert(op, x, dtype)
 	case ir.Bitcast:
 		return g.Convert(op, operand(number), dtype)
-	case ir.Div, ir.Mod:
-		divisor := g.Broadcast(g.Graph.Int(anyOf(g, -2, -1, 2, 4, 31, 1<<30)), shape)
-		return g.Op(op, operand(dtype), anyOf(g, operand(dtype), divisor, divisor))
+	case g.op("div"), g.op("mod"):
+		divisor, dividend := g.Broadcast(g.Graph.Int(anyOf(g, -2, -1, 0, 2, 2, 3, 4, 4, 31, 1<<30)), shape), operand(dtype)
+		if g.IntN(3) == 0 { // a flattened index
+			row := g.Op(ir.Mul, operand(dtype), g.Broadcast(g.Graph.Int(anyOf(g, -4, 4, 6, 12)), shape))
+			dividend = g.Op(ir.Add, row, g.Op(g.op("mod"), dividend, divisor))
+		}
+		return g.Op(op, dividend, anyOf(g, operand(dtype), divisor, divisor))
 	case ir.Recip, ir.Detach:
 		return g.Op(op, operand(dtype))
 	default:
@@ -107,19 +124,20 @@ func evaluate(t *testing.T, n *ir.Node, params map[int64][]uint32) ([]uint32, er
 	return interp.Evaluate(t.Context(), &ir.Listing{Root: root}, n, interp.Options{Params: params})
 }
 
-func listing(n *ir.Node) string {
+func listing(e *edition.Edition, n *ir.Node) string {
 	name := func(m *ir.Node) string { return ir.Literal(ir.I32, uint32(m.ID)) }
 	var lines []string
 	for _, m := range ir.PostOrder([]*ir.Node{n}, nil) {
-		lines = append(lines, "%"+name(m)+" = "+m.Statement(name))
+		lines = append(lines, "%"+name(m)+" = "+syntax.Spell(e, m, name))
 	}
 	return strings.Join(lines, "\n")
 }
 
 // Each rewrite is checked as it fires, so a wrong rule is named even if a later one would have hidden its fault.
 func TestEachRuleKeepsTheBitsOnEdgeValues(t *testing.T) {
-	const enough, trials = 300, 24
+	const enough, trials = 1000, 24
 	random := rand.New(rand.NewPCG(1, 2))
+	var now *edition.Edition
 	fired := map[string]int{}
 	checked := slices.Clone(rules)
 	for i, r := range rules {
@@ -139,17 +157,18 @@ func TestEachRuleKeepsTheBitsOnEdgeValues(t *testing.T) {
 				want, undefined := evaluate(t, n, params)
 				got, err := evaluate(t, result, params)
 				if undefined == nil && (err != nil || !result.SameType(n) || !slices.EqualFunc(got, want, func(a, b uint32) bool { return interp.Same(n.DType, a, b) })) {
-					t.Fatalf("%q (%s) rewrites\n%s\nas\n%s\nwhich gives %x (%v) for %x on %x", r.name, r.reason, listing(n), listing(result), got, err, want, params)
+					t.Fatalf("%q (%s) rewrites\n%s\nas\n%s\nwhich gives %x (%v) for %x on %x", r.name, r.reason, listing(now, n), listing(now, result), got, err, want, params)
 				}
 			}
 			return result
 		}
 	}
-	for range 20_000 {
-		g := &grower{Rand: random, Graph: ir.NewGraph()}
+	for range 40_000 {
+		now = []*edition.Edition{edition.First, edition.Second}[random.IntN(2)]
+		g := &grower{Rand: random, Graph: ir.NewGraph(now.Intervals), Edition: now}
 		original := g.value(anyOf(g, ir.Bool, ir.I32, ir.I32, ir.F32), anyOf(g, nil, nil, nil, ir.Shape{2}, ir.Shape{2, 2}), anyOf(g, 1, 1, 2, 2, 3))
-		if simplified := newSimplifier(checked).value(original); !simplified.Range.Within(original.Range) {
-			t.Fatalf("the interval %v grew to %v:\n%s", original.Range, simplified.Range, listing(original))
+		if simplified := newSimplifier(checked, now.Intervals).value(original); !simplified.Range.Within(original.Range) {
+			t.Fatalf("the interval %v grew to %v:\n%s", original.Range, simplified.Range, listing(now, original))
 		}
 	}
 	for _, r := range rules {

@@ -17,20 +17,28 @@ type simplifier struct {
 	rules  []rule
 	copies map[*ir.Node]*ir.Node
 	listed map[*ir.Node]bool
+	top    *ir.Block
+	// drawnInto has the range of the loop around each old node that is drawn in.
+	drawnInto map[*ir.Node]*ir.Node
 }
 
 // Listing returns the simplified listing and the graph that holds its nodes. Versions have done their work, so an
 // after is replaced by its storage.
-func Listing(listing *ir.Listing) (*ir.Listing, *ir.Graph) {
-	s := newSimplifier(rules)
+func Listing(listing *ir.Listing, intervals ir.IntervalRule) (*ir.Listing, *ir.Graph) {
+	s := newSimplifier(rules, intervals)
 	return s.listing(listing), s.graph
 }
 
 // Value returns the simplified form of a value that has no call or memory beneath it.
-func Value(n *ir.Node) *ir.Node { return newSimplifier(rules).value(n) }
+func Value(n *ir.Node, intervals ir.IntervalRule) *ir.Node {
+	return newSimplifier(rules, intervals).value(n)
+}
 
-func newSimplifier(rules []rule) *simplifier {
-	return &simplifier{ir.NewGraph(), rules, map[*ir.Node]*ir.Node{}, map[*ir.Node]bool{}}
+func newSimplifier(rules []rule, intervals ir.IntervalRule) *simplifier {
+	return &simplifier{
+		graph: ir.NewGraph(intervals), rules: rules, top: new(ir.Block),
+		copies: map[*ir.Node]*ir.Node{}, listed: map[*ir.Node]bool{}, drawnInto: map[*ir.Node]*ir.Node{},
+	}
 }
 
 func (s *simplifier) value(root *ir.Node) *ir.Node {
@@ -41,7 +49,7 @@ func (s *simplifier) value(root *ir.Node) *ir.Node {
 }
 
 func (s *simplifier) listing(old *ir.Listing) *ir.Listing {
-	result := &ir.Listing{Buffers: s.copyAll(old.Buffers), Root: s.block(old.Root)}
+	result := &ir.Listing{Buffers: s.copyAll(old.Buffers), Root: s.block(s.top, old.Root)}
 	prune(result.Root, map[*ir.Node]bool{})
 	return result
 }
@@ -70,8 +78,11 @@ func (s *simplifier) copy(old *ir.Node) *ir.Node {
 	var n *ir.Node
 	if args := s.copyAll(old.Args); old.Op == ir.Load || old.Op == ir.Store {
 		open := s.copyAll(old.Open)
+		if r := s.drawnInto[old]; r != nil {
+			open = append(open, r) // so that no rewrite takes one of its users for a value from outside the loop
+		}
 		slices.SortFunc(open, ir.ByID)
-		n = s.graph.Pin(old, args, open)
+		n = s.graph.Pin(old, args, slices.Compact(open))
 	} else {
 		n = s.rewrite(s.graph.Rebuild(old, args))
 	}
@@ -92,18 +103,22 @@ func (s *simplifier) rewrite(n *ir.Node) *ir.Node {
 	return n
 }
 
-func (s *simplifier) block(old *ir.Block) *ir.Block {
-	b := new(ir.Block)
+// block fills b with the copy of old, and returns it.
+func (s *simplifier) block(b, old *ir.Block) *ir.Block {
 	if old.Range != nil {
 		b.Range = s.copy(old.Range)
 	}
 	b.Allocs = s.copyAll(old.Allocs)
 	for _, item := range old.Items {
 		if item.Loop != nil {
-			b.Items = append(b.Items, ir.Item{Loop: s.block(item.Loop)})
-		} else {
-			s.list(b, s.copy(item.Node))
+			inner := s.block(new(ir.Block), item.Loop)
+			b.Items = append(b.Items, ir.Item{Loop: inner})
+			continue
 		}
+		if item.DrawnIn {
+			s.drawnInto[item.Node] = b.Range
+		}
+		s.list(b, s.copy(item.Node))
 	}
 	return b
 }
@@ -116,6 +131,9 @@ func (s *simplifier) list(b *ir.Block, n *ir.Node) {
 	s.listed[n] = true
 	for _, operand := range n.Args {
 		s.list(b, operand)
+	}
+	if len(n.Open) == 0 && n.Op != ir.Load {
+		b = s.top // a constant that a rule made inside a loop may get users outside it
 	}
 	b.Items = append(b.Items, ir.Item{Node: n})
 }

@@ -1,44 +1,31 @@
-// Package syntax turns the text of a program into statements with positions. It knows how names, literals and lists
-// are spelt, and nothing of what the ops mean.
 package syntax
 
 import (
 	"bytes"
-	"errors"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	encoding "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/runenames"
 
+	"github.com/uirjit/uirjit/compiler/internal/edition"
 	"github.com/uirjit/uirjit/compiler/internal/ir"
 )
 
-// Decode returns a file's text as UTF-8 with no byte order mark and with \n ending each line. Bytes that are not UTF-8
-// pass through, since they do no harm in a comment.
-func Decode(raw []byte) ([]byte, error) {
-	starts := func(mark string) bool { return bytes.HasPrefix(raw, []byte(mark)) }
-	switch {
-	case starts("\xff\xfe\x00\x00"), starts("\x00\x00\xfe\xff"):
-		return nil, errors.New("the file is UTF-32; save it as UTF-8")
-	case starts("\xff\xfe"), starts("\xfe\xff"):
-		if len(raw)%2 != 0 {
-			return nil, errors.New("the file is UTF-16, but ends in the middle of a character")
-		}
-		var err error
-		if raw, err = encoding.UTF16(encoding.LittleEndian, encoding.ExpectBOM).NewDecoder().Bytes(raw); err != nil {
-			return nil, err
-		}
-	case len(raw) >= 4 && (raw[0] == 0) != (raw[1] == 0) && (raw[0] == 0) == (raw[2] == 0) && (raw[1] == 0) == (raw[3] == 0):
-		return nil, errors.New("the file looks like UTF-16 with no byte order mark; save it as UTF-8")
+// Decode returns a file's text as UTF-8 with no byte order mark and with \n ending each line. A lone \r ends one too,
+// except in free-form text. Bytes that are not UTF-8 pass through, since they do no harm in a comment.
+func Decode(e *edition.Edition, raw []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(encoding.BOMOverride(transform.Nop), raw)
+	text = bytes.ReplaceAll(bytes.TrimLeft(text, "\ufeff"), []byte("\r\n"), []byte("\n"))
+	if !e.FreeForm {
+		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 	}
-	text := bytes.TrimLeft(raw, "\ufeff")
-	if bytes.IndexByte(text, '\r') >= 0 {
-		text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
-	}
-	return text, nil
+	return text, err
 }
+
+func isStray(r rune) bool { return r > '~' || r < ' ' && r != '\t' }
 
 // strayCharacter names a character that no statement may hold. Most come from word processors and web pages, and
 // cannot be told from the right one by eye.
@@ -49,6 +36,9 @@ func strayCharacter(pos ir.Pos, rest string) *ir.Error {
 		return ir.Errorf(pos, "the byte 0x%02x is not UTF-8 text", rest[0]).WithHint("save the file as UTF-8")
 	case r == '\ufeff':
 		return ir.Errorf(pos, "a byte order mark (%U) in the middle of the file", r).WithHint("delete it")
+	case r == 0:
+		return ir.Errorf(pos, "a NUL byte cannot appear in a statement").
+			WithHint("UTF-32 has those, and so has UTF-16 with no byte order mark; save the file as UTF-8")
 	case unicode.IsControl(r):
 		return ir.Errorf(pos, "the control character %U cannot appear in a statement", r).WithHint("delete it")
 	}

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/uirjit/uirjit/compiler/internal/edition"
 	"github.com/uirjit/uirjit/compiler/internal/ir"
 )
 
@@ -41,7 +42,32 @@ func (t Token) Number() (int64, *ir.Error) {
 }
 
 // Literal reads an i32, f32 or bool literal.
-func (t Token) Literal() (ir.DType, uint32, *ir.Error) {
+func (t Token) Literal(e *edition.Edition) (ir.DType, uint32, *ir.Error) {
+	dtype, bits, err := t.decimalLiteral()
+	switch {
+	case err != nil && strings.HasPrefix(strings.ToLower(strings.TrimLeft(t.Text, "+-")), "0x"):
+		return t.hexLiteral(e)
+	case dtype == ir.F32 && e.IntegerScalars:
+		return 0, 0, ir.Errorf(t.Pos, "%s is a float, and the %s has none", Abridge(t.Text), e.Name)
+	}
+	return dtype, bits, err
+}
+
+func (t Token) hexLiteral(e *edition.Edition) (ir.DType, uint32, *ir.Error) {
+	if v, err := strconv.ParseUint(strings.TrimPrefix(t.Text, "0x"), 16, 31); err == nil && e.FreeForm {
+		return ir.I32, uint32(v), nil
+	}
+	decimal := "it in decimal"
+	if v, err := strconv.ParseInt(t.Text, 0, 64); err == nil && math.MinInt32 <= v && v <= math.MaxUint32 {
+		decimal = strconv.Itoa(int(int32(v)))
+	}
+	if e.FreeForm {
+		return 0, 0, t.malformed("a literal").WithHint("hex is 0x and its digits, with no sign, up to 0x7fffffff: write %s", decimal)
+	}
+	return 0, 0, t.malformed("a literal").WithHint("%s write %s", InSecondEdition("a hex literal"), decimal)
+}
+
+func (t Token) decimalLiteral() (ir.DType, uint32, *ir.Error) {
 	switch unsigned := strings.TrimPrefix(t.Text, "-"); {
 	case t.Text == "false":
 		return ir.Bool, 0, nil
@@ -78,8 +104,13 @@ func isDecimal(s string) bool {
 	return (whole != "" || fraction != "") && (whole == "" || isDigits(whole)) && (fraction == "" || isDigits(fraction))
 }
 
+// after returns the place that many bytes into the token.
+func (t Token) after(offset int) ir.Pos {
+	return ir.Pos{Line: t.Pos.Line, Col: t.Pos.Col + int32(offset)}
+}
+
 func (t Token) errorAt(offset int, cause string) *ir.Error {
-	return &ir.Error{Pos: ir.Pos{Line: t.Pos.Line, Col: t.Pos.Col + int32(offset)}, Cause: cause}
+	return &ir.Error{Pos: t.after(offset), Cause: cause}
 }
 
 func (t Token) malformed(wanted string) *ir.Error {
@@ -98,12 +129,6 @@ func (t Token) hintOr(rule string) string {
 		return "spaces separate operands and the items of a list, as in [2 3], and a decimal point is a dot"
 	case t.IsReference():
 		return rule
-	case strings.HasPrefix(unsigned, "0x"):
-		decimal := "it in decimal"
-		if v, err := strconv.ParseInt(lower, 0, 64); err == nil && math.MinInt32 <= v && v <= math.MaxUint32 {
-			decimal = strconv.Itoa(int(int32(v)))
-		}
-		return LaterEdition("a hex literal") + ": write " + decimal
 	case strings.HasPrefix(lower, "+"):
 		return "leave out the +"
 	case unsigned == "nan", unsigned == "true", unsigned == "false":

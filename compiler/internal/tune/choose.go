@@ -82,7 +82,7 @@ func (t *Tuner) tileWeight(body []*loops.Expr) int {
 }
 
 func hasMath(body ...*loops.Expr) bool {
-	return slices.ContainsFunc(loops.Find(loops.Apply, body...), func(e *loops.Expr) bool { return loops.IsMath(e.Op) })
+	return slices.ContainsFunc(loops.Find(loops.Apply, body...), func(e *loops.Expr) bool { return e.Op.Record().Math })
 }
 
 // evenOut shrinks a tile of that many vectors until the overlap of the last one wastes little.

@@ -6,7 +6,6 @@ import (
 	"github.com/uirjit/uirjit/compiler/internal/affine"
 	"github.com/uirjit/uirjit/compiler/internal/ir"
 	"github.com/uirjit/uirjit/compiler/internal/loops"
-	"github.com/uirjit/uirjit/compiler/internal/plan"
 )
 
 // The model is a core that issues two loads and three arithmetic ops a cycle.
@@ -78,11 +77,11 @@ func nodeCycles(n *loops.Expr, lane *affine.Var, lanes int, cross []*affine.Var)
 	case n.Kind == loops.Fold && lane == nil && n.DType == ir.F32:
 		return foldLatency * float64(affine.Volume(n.Over))
 	case n.Kind == loops.Fold:
-		return plan.OpCost(n.Op) / opsPerCycle * float64(affine.Volume(n.Over))
+		return n.Op.Record().Cost / opsPerCycle * float64(affine.Volume(n.Over))
 	case n.Kind == loops.Apply && n.Fault != 0 && n.Op != ir.Cast:
-		return plan.OpCost(n.Op) / opsPerCycle * float64(lanes)
+		return n.Op.Record().Cost / opsPerCycle * float64(lanes)
 	case n.Kind == loops.Apply:
-		return plan.OpCost(n.Op) / opsPerCycle
+		return n.Op.Record().Cost / opsPerCycle
 	case n.Index != nil && lane != nil:
 		return accessOf(n.Index, lane, cross...).cycles(lanes)
 	case n.Index != nil:
@@ -132,7 +131,7 @@ func weight(roots ...*loops.Expr) int {
 	total := 0.0
 	for _, n := range loops.Nodes(roots...) {
 		if n.Kind == loops.Apply {
-			total += plan.OpCost(n.Op)
+			total += n.Op.Record().Cost
 		} else if n.Index != nil {
 			total++
 		}

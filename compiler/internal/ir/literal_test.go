@@ -3,6 +3,7 @@ package ir_test
 import (
 	"testing"
 
+	"github.com/uirjit/uirjit/compiler/internal/edition"
 	"github.com/uirjit/uirjit/compiler/internal/interp"
 	"github.com/uirjit/uirjit/compiler/internal/ir"
 	"github.com/uirjit/uirjit/compiler/internal/syntax"
@@ -16,7 +17,7 @@ func TestFloatsReadBackAsTheyPrint(t *testing.T) {
 	}
 	for _, bits := range cases {
 		text := ir.Literal(ir.F32, bits)
-		if dtype, back, err := (syntax.Token{Text: text}).Literal(); err != nil || dtype != ir.F32 || !interp.Same(dtype, back, bits) {
+		if dtype, back, err := (syntax.Token{Text: text}).Literal(edition.First); err != nil || dtype != ir.F32 || !interp.Same(dtype, back, bits) {
 			t.Fatalf("%#08x prints as %s, which reads as the %v %#08x (%v)", bits, text, dtype, back, err)
 		}
 	}
