@@ -75,7 +75,7 @@ func (j job) checkKernel(ctx context.Context, kernel Kernel, reference *verify.R
 	if err != nil {
 		return Result{}, nil, err
 	}
-	headers, err := compiler.ReadHeaders([]byte(j.source))
+	headers, err := compiler.ParseOptions{Edition: j.program.Edition()}.ReadHeaders([]byte(j.source))
 	if err != nil {
 		return Result{}, nil, err
 	}

@@ -38,7 +38,8 @@ type Kernel struct {
 
 // Options says what [Run] times, and for how long. The zero value is that of `uirjit bench`.
 type Options struct {
-	Variants []Variant // empty means all but Interp
+	Edition  compiler.Edition // of the workloads; 0 goes by the spelling of each
+	Variants []Variant        // empty means all but Interp
 	// Kernels are timed beside the variants of the one program that they are for.
 	// With any, every variant is timed in a confined worker.
 	Kernels []Kernel

@@ -78,7 +78,7 @@ func loadJobs(ctx context.Context, workloads []Workload, options Options) ([]job
 	jobs := make([]job, len(workloads))
 	uses := make(map[string]int)
 	for i, workload := range workloads {
-		program, err := compiler.Parse(ctx, workload.Path, workload.Source)
+		program, err := compiler.ParseOptions{Edition: options.Edition}.Parse(ctx, workload.Path, workload.Source)
 		if err != nil {
 			return nil, err
 		}

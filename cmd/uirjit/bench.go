@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -19,6 +20,7 @@ import (
 	"github.com/uirjit/uirjit/bench"
 	"github.com/uirjit/uirjit/bench/report"
 	"github.com/uirjit/uirjit/cmd/uirjit/internal/bufferio"
+	"github.com/uirjit/uirjit/compiler"
 	"github.com/uirjit/uirjit/native/verify"
 )
 
@@ -91,6 +93,11 @@ func (f *benchFlags) run(cmd *cobra.Command, paths []string) error {
 	if f.list {
 		return report.WriteWorkloads(cmd.OutOrStdout(), workloads)
 	}
+	for i := range workloads {
+		if err := prepareWorkload(cmd, &workloads[i], len(paths) == 0); err != nil {
+			return err
+		}
+	}
 	earlier, err := f.earlier(cmd)
 	if err != nil {
 		return err
@@ -105,7 +112,7 @@ func (f *benchFlags) run(cmd *cobra.Command, paths []string) error {
 	}
 	stderr := cmd.ErrOrStderr()
 	for _, warning := range report.Warnings(results) {
-		fmt.Fprintln(stderr, yellow.paint(stderr, "warning:"), warning)
+		warn(cmd, warning)
 	}
 	for _, wrong := range results.Unverified() {
 		fmt.Fprintf(stderr, "%s %s, %s: %s\n", red.paint(stderr, "not timed:"), wrong.Program, wrong.Variant, wrong.Problem)
@@ -177,6 +184,21 @@ func (f *benchFlags) workloads(cmd *cobra.Command, paths []string) ([]bench.Work
 	return workloads, nil
 }
 
+// prepareWorkload gives a file's warnings, or respells an embedded workload in the edition that is asked for.
+func prepareWorkload(cmd *cobra.Command, w *bench.Workload, embedded bool) error {
+	if !embedded {
+		_, err := parseProgram(cmd, w.Path, w.Source)
+		return err
+	}
+	program, err := compiler.Parse(cmd.Context(), w.Path, w.Source)
+	if err != nil {
+		return err
+	}
+	text, err := program.Convert(cmd.Context(), cmp.Or(parseOptions(cmd).Edition, program.Edition()))
+	w.Source = []byte(text)
+	return err
+}
+
 func (f *benchFlags) earlier(cmd *cobra.Command) (*bench.Report, error) {
 	if f.against == "" {
 		return nil, nil
@@ -194,7 +216,7 @@ func (f *benchFlags) earlier(cmd *cobra.Command) (*bench.Report, error) {
 
 func (f *benchFlags) measure(cmd *cobra.Command, workloads []bench.Workload) (*bench.Report, error) {
 	options := f.options
-	options.Roofline = f.html != ""
+	options.Roofline, options.Edition = f.html != "", parseOptions(cmd).Edition
 	for _, variant := range f.variants {
 		options.Variants = append(options.Variants, bench.Variant(strings.TrimSpace(variant)))
 	}

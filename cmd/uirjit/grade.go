@@ -55,7 +55,7 @@ With no SUBMISSION, it only gathers the records that the output folder holds.`,
 			}
 			fmt.Fprint(cmd.OutOrStdout(), standings.Leaderboard())
 			for _, warning := range standings.Warnings {
-				fmt.Fprintln(cmd.ErrOrStderr(), yellow.paint(cmd.ErrOrStderr(), "warning:"), warning)
+				warn(cmd, warning)
 			}
 			return nil
 		},

@@ -57,14 +57,23 @@ func unreadable(name string, err error) error {
 	return fmt.Errorf("invalid: %s: %w", name, err)
 }
 
-// loadProgram loads the program in a file, or in standard input for "-".
+// loadProgram loads the program in a file, or in standard input for "-", in the edition that the command line asks for.
 func loadProgram(cmd *cobra.Command, path string) (*compiler.Program, error) {
-	if path != "-" {
-		return compiler.Load(cmd.Context(), path)
-	}
 	name, source, err := readInput(cmd, path)
 	if err != nil {
 		return nil, err
 	}
-	return compiler.Parse(cmd.Context(), name, source)
+	return parseProgram(cmd, name, source)
+}
+
+// parseProgram is loadProgram for a file that has been read.
+func parseProgram(cmd *cobra.Command, name string, source []byte) (*compiler.Program, error) {
+	program, err := parseOptions(cmd).Parse(cmd.Context(), name, source)
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range program.Warnings(cmd.Context()) {
+		warn(cmd, warning)
+	}
+	return program, nil
 }

@@ -63,11 +63,11 @@ func await(ctx context.Context, cancel context.CancelCauseFunc, done <-chan erro
 	return ctx.Err()
 }
 
-// addTimeoutFlag gives root and all its commands a --timeout that calls cancel.
-func addTimeoutFlag(root *cobra.Command, cancel context.CancelCauseFunc) {
+// addTimeoutFlag gives root and all its commands a --timeout that calls cancel, and returns what starts its clock.
+func addTimeoutFlag(root *cobra.Command, cancel context.CancelCauseFunc) (start func()) {
 	var timeout durationFlag
 	root.PersistentFlags().Var(&timeout, "timeout", "give up after this long, such as 30s or 5m (default: no limit)")
-	root.PersistentPreRun = func(*cobra.Command, []string) {
+	return func() {
 		if timeout > 0 {
 			time.AfterFunc(time.Duration(timeout), func() {
 				cancel(withExitCode(exitEnvironment, fmt.Errorf("timed out after %s (--timeout)", &timeout)))

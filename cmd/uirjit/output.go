@@ -6,6 +6,7 @@ import (
 	"os"
 	"sync/atomic"
 
+	"github.com/spf13/cobra"
 	"golang.org/x/term"
 )
 
@@ -55,4 +56,9 @@ func (c colour) paint(w io.Writer, text string) string {
 		return text
 	}
 	return fmt.Sprintf("\x1b[%dm%s\x1b[0m", c, text)
+}
+
+// warn prints a warning on stderr.
+func warn(cmd *cobra.Command, text string) {
+	fmt.Fprintln(cmd.ErrOrStderr(), yellow.paint(cmd.ErrOrStderr(), "warning:"), text)
 }

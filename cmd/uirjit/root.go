@@ -10,33 +10,49 @@ import (
 
 func newRootCommand(stdout io.Writer, cancel context.CancelCauseFunc) *cobra.Command {
 	root := &cobra.Command{
-		Use:   "uirjit",
+		Use:   "uirjit [FILE...]",
 		Short: "Compile .uir tensor programs to native code, then verify, time and grade them",
 		Long: `uirjit compiles .uir tensor programs to native code, checks it bit for bit against
 an interpreter, times it, and grades other compilers for the same language.
+
+With files and no command, it judges each as a test of the course's second edition, and
+prints MATCH, MISMATCH, REJECTED or OVERBUDGET and its path, with the reason on stderr.
 
 Flags may come before or after files, and the file - is standard input.
 
 Exit codes:   0  all is well          2  invalid input or usage
               1  a check failed       3  the environment is at fault, or --timeout ran out
 
-Environment:  CC            the C compiler (default: cc, gcc or clang)
-              UIRJIT_CACHE  the cache folder
-              NO_COLOR      turns colour off`,
+Environment:  CC              the C compiler (default: cc, gcc or clang)
+              UIRJIT_EDITION  the default of --edition
+              UIRJIT_CACHE    the cache folder
+              NO_COLOR        turns colour off`,
 		Example: `  uirjit bench                      # verify and time the embedded workloads
+  uirjit --week 3 prog.uir          # judge a test of the second edition
   uirjit exec prog.uir              # compute a program's outputs
   uirjit verify prog.uir kernel.c   # check your own compiler's C`,
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
+
+		Args:                       refuseUnknownCommand,
+		SuggestionsMinimumDistance: 2,
+		ValidArgsFunction:          completeFiles("uir"),
+		RunE:                       printOutcomes,
 	}
 	root.SetOut(stdout)
-	addTimeoutFlag(root, cancel)
+	addEditionFlags(root)
+	startTimeout := addTimeoutFlag(root, cancel)
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		startTimeout()
+		return applyEditionSetting(cmd)
+	}
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(
 		newRunCommand(),
 		newSimplifyCommand(),
 		newRenderCommand(),
+		newConvertCommand(),
 		newExecCommand(),
 		newExplainCommand(),
 		newBenchCommand(),

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+
 	"github.com/uirjit/uirjit/compiler"
 	"github.com/spf13/cobra"
 )
@@ -13,12 +15,19 @@ func newRunCommand() *cobra.Command {
 
 It prints nothing and exits 0 if all of them hold. At the first that fails it prints
 "assert failed: %name" and exits 1. For an invalid program, or a runtime error that an
-assert needs, it prints "invalid: ..." and exits 2. To see the outputs, use exec.`,
+assert needs, it prints "invalid: ..." and exits 2. To see the outputs, use exec.
+
+This is the first edition's command, so it reads that edition unless told otherwise.`,
 		Example:           "  uirjit run prog.uir",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeFiles("uir"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			program, err := loadProgram(cmd, args[0])
+			name, source, err := readInput(cmd, args[0])
+			if err != nil {
+				return err
+			}
+			options := compiler.ParseOptions{Edition: cmp.Or(parseOptions(cmd).Edition, compiler.FirstEdition)}
+			program, err := options.Parse(cmd.Context(), name, source)
 			if err != nil {
 				return err
 			}

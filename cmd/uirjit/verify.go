@@ -79,7 +79,7 @@ func (v *verifyCommand) run(paths []string) error {
 		}
 		v.files = append(v.files, verifyFile{path, name, contents})
 	}
-	program, err := compiler.Parse(v.cmd.Context(), v.files[0].name, v.files[0].contents)
+	program, err := parseProgram(v.cmd, v.files[0].name, v.files[0].contents)
 	if err != nil {
 		return err
 	}
@@ -115,7 +115,7 @@ func (v *verifyCommand) checkPlans(program *compiler.Program, replay *verify.Inp
 
 func (v *verifyCommand) checkKernel(program *compiler.Program, replay *verify.InputSet) (err error) {
 	options, kernel := v.options, v.files[1]
-	if options.Headers, err = compiler.ReadHeaders(v.files[0].contents); err != nil {
+	if options.Headers, err = parseOptions(v.cmd).ReadHeaders(v.files[0].contents); err != nil {
 		return unreadable(v.files[0].name, err)
 	}
 	options.Headers.Time = cmp.Or(time.Duration(v.time), options.Headers.Time)
