@@ -36,7 +36,7 @@ func (p *Program) Explain(target Target, plans ...Plan) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		plain.run(nil)
+		plain.run(func(pass string) bool { return pass != "outline" }) // work is counted before upcast loops are expanded
 		tuned.run(func(pass string) bool { return pass != "tune" })
 		all = append(all, explained{plan, plain, plain.loops.Count(), tuned.tuner.Notes})
 	}

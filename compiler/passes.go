@@ -7,6 +7,7 @@ import (
 
 	"github.com/uirjit/uirjit/compiler/internal/invariant"
 	"github.com/uirjit/uirjit/compiler/internal/ir"
+	"github.com/uirjit/uirjit/compiler/internal/looppass"
 	"github.com/uirjit/uirjit/compiler/internal/loops"
 	"github.com/uirjit/uirjit/compiler/internal/plan"
 	"github.com/uirjit/uirjit/compiler/internal/tune"
@@ -57,12 +58,12 @@ var passes = []pass{
 	},
 	{
 		name:    "split",
-		run:     func(l *lowering) { l.loops.SplitDivided() },
+		run:     func(l *lowering) { looppass.SplitDivided(l.loops) },
 		ensures: holds(invariant.NoDividedCounter), until: "partition",
 	},
 	{
 		name: "unroll", when: func(l *lowering) bool { return !l.tuned && l.loopless },
-		run:     func(l *lowering) { l.loops.UnrollNests() },
+		run:     func(l *lowering) { looppass.UnrollNests(l.loops) },
 		ensures: holds(invariant.NoLoops),
 	},
 	{
@@ -82,7 +83,7 @@ var passes = []pass{
 	},
 	{
 		name:    "linearize",
-		run:     func(l *lowering) { l.loops.Linearize() },
+		run:     func(l *lowering) { looppass.Linearize(l.loops) },
 		ensures: holds(invariant.Linear, invariant.AtomsDefined),
 	},
 	{
@@ -93,23 +94,39 @@ var passes = []pass{
 	{
 		name: "limit",
 		run: func(l *lowering) {
-			l.loops.CutLongRuns()
-			l.loops.LimitUnrolling(l.maxUnrolled())
+			looppass.CutLongRuns(l.loops)
+			looppass.LimitUnrolling(l.loops, l.maxUnrolled())
 			if !l.tuned {
-				l.loops.LimitThreadStacks()
+				looppass.LimitThreadStacks(l.loops)
+				looppass.MarkSlidingStores(l.loops)
 			}
 		},
 		ensures: func(l *lowering) error { return invariant.UnrollsWithin(l.maxUnrolled())(l.loops) },
 	},
 	{
-		name:    "place",
-		run:     func(l *lowering) { l.loops.Place(l.tuned) },
+		name:    "place", // the name under which allocation was released
+		run:     func(l *lowering) { looppass.Allocate(l.loops, l.tuned) },
 		ensures: holds(invariant.Allocated, invariant.ArraysDeclared),
 	},
 	{
 		name:    "outline",
-		run:     func(l *lowering) { l.loops.Outline() },
+		run:     func(l *lowering) { looppass.Outline(l.loops) },
 		ensures: holds(invariant.NoAssignmentEscapes),
+	},
+	{
+		name: "fence", when: isTuned,
+		run:     func(l *lowering) { looppass.InsertFences(l.loops) },
+		ensures: holds(invariant.Fenced),
+	},
+	{
+		name:    "closures",
+		run:     func(l *lowering) { looppass.ConvertClosures(l.loops) },
+		ensures: holds(invariant.Closed),
+	},
+	{
+		name:    "expand",
+		run:     func(l *lowering) { looppass.ExpandUnrolled(l.loops) },
+		ensures: holds(invariant.Expanded),
 	},
 }
 

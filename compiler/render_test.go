@@ -187,9 +187,17 @@ func TestExplainCountsThreadLoopsAndNamesAnEmptyKernel(t *testing.T) {
 			%done = after %ys %loop`
 	}
 	for program, want := range map[string]string{
-		loop("loop"):       `\nloops +1\n`,
-		loop("thread"):     `\nloops +1\n`,
-		loop("upcast"):     `\nloops +0\n`,
+		loop("loop"):   `\nloops +1\n`,
+		loop("thread"): `\nloops +1\n`,
+		loop("upcast"): `\nloops +0\n`,
+		`%xs = buffer 4 dtype=i32 slot=0
+		%i = range 4 axis=upcast
+		%cell = shrink %xs %i shape=[]
+		%x = load %cell
+		%y = neg %x
+		%store = store %cell %y
+		%loop = end %store %i
+		%done = after %xs %loop`: `\nreads of each element of %xs +1\n`,
 		"%ok = assert 1 1": `its kernel is empty`,
 	} {
 		if text, err := mustParse(t, program).Explain(Target{}, Auto); err != nil || !regexp.MustCompile(want).MatchString(text) {

@@ -1,4 +1,4 @@
-// Package cgen prints a linearized, placed loop program as C. It decides nothing but spelling.
+// Package cgen prints a loop program that has been through all passes as C. It decides nothing but spelling.
 package cgen
 
 import (
@@ -23,7 +23,7 @@ func Plain(p *loops.Program) string {
 	main.block(p.Body)
 	code := f.finish(fmt.Sprintf("void kernel(%s) {\n%s}\n", strings.Join(signature, ", "), main.String()))
 	code = strings.TrimPrefix(includesFor(code)+"\n"+code, "\n")
-	if p.HasSlidingStore() {
+	if p.SlidingStores {
 		return noPredictiveCommoning + code
 	}
 	return code
@@ -41,15 +41,9 @@ const noPredictiveCommoning = `#if defined __GNUC__ && !defined __clang__
 func Tuned(p *loops.Program, threads int) string {
 	f := newFile(p)
 	f.tuned, f.threads, f.indexType = true, threads, "int64_t"
-	loops.EachStmt(p.Body, func(s loops.Stmt) {
-		_, copies := s.(loops.StreamCopy)
-		store, _ := s.(loops.Store)
-		f.streams = f.streams || copies || store.Stream
-	})
 	main := f.newFunction()
-	used := loops.FreeIn(loops.Routine{Body: p.Body})
 	needed := map[*loops.Array]bool{}
-	for _, a := range used.Arrays {
+	for _, a := range p.Captures.Arrays {
 		needed[a] = true
 	}
 	var buffers []*loops.Array
@@ -62,7 +56,6 @@ func Tuned(p *loops.Program, threads int) string {
 	}
 	signature := append(main.parameters(buffers), "uir_host host")
 	main.block(p.Body)
-	main.fence()
 	return tunedPrelude + "\n" + f.finish(fmt.Sprintf(tunedEntry, strings.Join(signature, ", "), main.String(), arguments.String()))
 }
 
@@ -82,7 +75,6 @@ type file struct {
 	tuned     bool
 	threads   int
 	indexType string
-	streams   bool // some store goes past the caches
 
 	definitions strings.Builder
 	defined     map[string]string // the name of each definition, by its text

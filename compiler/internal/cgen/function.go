@@ -62,8 +62,8 @@ func (fn *function) parameters(arrays []*loops.Array) []string {
 // capture is a variable that an inner function takes from the one around it.
 type capture struct{ declaration, inner, outer string }
 
-// inner starts a function for a statement of fn, and names what the statement needs from fn.
-func (fn *function) inner(s loops.Stmt, anonymous bool) (*function, []capture) {
+// inner starts a function for a closure in fn, and names its captures.
+func (fn *function) inner(free *loops.Captures, anonymous bool) (*function, []capture) {
 	inner := fn.newFunction()
 	inner.anonymous = anonymous
 	var captures []capture
@@ -72,11 +72,8 @@ func (fn *function) inner(s loops.Stmt, anonymous bool) (*function, []capture) {
 		captures = append(captures, capture{ctype + " " + name, name, outer})
 		return name
 	}
-	free := loops.FreeIn(s)
 	for _, a := range free.Arrays {
-		if a.Home != loops.Table {
-			inner.arrays[a] = add(fn.elementType(a)+" *restrict", a.Name, fn.arrays[a])
-		}
+		inner.arrays[a] = add(fn.elementType(a)+" *restrict", a.Name, fn.arrays[a])
 	}
 	for _, local := range free.Locals {
 		inner.locals[local] = add(valueType(local.DType, local.Lanes), local.Name, fn.locals[local])
@@ -105,7 +102,7 @@ func declaration(c capture) string { return c.declaration }
 func outerName(c capture) string   { return c.outer }
 
 func (fn *function) routine(r loops.Routine) {
-	inner, captures := fn.inner(r, !r.Interleaved || len(fn.defined) > maxNamedDefinitions || fn.anonymous)
+	inner, captures := fn.inner(r.Captures, !r.Interleaved || len(fn.defined) > maxNamedDefinitions || fn.anonymous)
 	inner.block(r.Body)
 	storage := "static"
 	if fn.tuned {
@@ -120,7 +117,7 @@ func (fn *function) routine(r loops.Routine) {
 
 // parallel prints a loop as a function of its counter, which takes all else through one pointer.
 func (fn *function) parallel(loop loops.For) {
-	inner, captures := fn.inner(loop, fn.anonymous || fn.tuned && len(fn.defined) > maxNamedDefinitions)
+	inner, captures := fn.inner(loop.Captures, fn.anonymous || fn.tuned && len(fn.defined) > maxNamedDefinitions)
 	for _, c := range captures {
 		inner.line("%s = ((struct %s_args *)ctx)->%s;", c.declaration, nameMark, c.inner)
 	}
@@ -133,11 +130,9 @@ func (fn *function) parallel(loop loops.For) {
 	}
 	inner.bind(loop.Var, "task")
 	inner.block(loop.Body)
-	inner.fence()
 	name := fn.define("loop", fmt.Sprintf("struct %[1]s_args { %[2]s; };\nstatic void %[1]s(int32_t task, %[3]svoid *ctx) {\n%[4]s}\n",
 		nameMark, join(captures, declaration, "; ", "char unused"), worker, inner.String()))
 
-	fn.fence()
 	run := "uir_parallel_for("
 	if fn.tuned {
 		run = fmt.Sprintf("host.pool(%d, ", fn.threads)
@@ -147,10 +142,3 @@ func (fn *function) parallel(loop loops.For) {
 
 // maxNamedDefinitions is how many definitions keep the program's names before sharing code matters more.
 const maxNamedDefinitions = 8
-
-// fence makes streamed stores visible to other threads.
-func (fn *function) fence() {
-	if fn.streams {
-		fn.line("uir_fence();")
-	}
-}

@@ -55,6 +55,10 @@ func (fn *function) stmt(s loops.Stmt) {
 		fn.line("uir_stream_copy_x%d(&%s, &%s, %d);", s.Lanes, fn.element(s.To.Array, s.To.Index), fn.element(s.From.Array, s.From.Index), s.To.Len)
 	case loops.Routine:
 		fn.routine(s)
+	case loops.Scope:
+		fn.braces("", func() { fn.block(s.Body) })
+	case loops.Fence:
+		fn.line("uir_fence();")
 	case loops.Declare:
 		fn.declare(s)
 	default:
@@ -68,22 +72,14 @@ func (fn *function) bind(atom *affine.Atom, value string) {
 }
 
 func (fn *function) loop(loop loops.For) {
-	switch loop.Mode {
-	case loops.Parallel:
+	if loop.Mode == loops.Parallel {
 		fn.parallel(loop)
-	case loops.Unrolled:
-		for i := range loop.Count.Const {
-			fn.braces("", func() {
-				fn.bind(loop.Var, strconv.Itoa(i))
-				fn.block(loop.Body)
-			})
-		}
-	default:
-		count := fn.index(loop.Count)
-		counter := fn.newName(loop.Var.Name)
-		fn.atoms[loop.Var] = counter
-		fn.braces(fmt.Sprintf("for (%s %s = 0; %[2]s < %s; %[2]s++) ", fn.indexType, counter, count), func() { fn.block(loop.Body) })
+		return
 	}
+	count := fn.index(loop.Count)
+	counter := fn.newName(loop.Var.Name)
+	fn.atoms[loop.Var] = counter
+	fn.braces(fmt.Sprintf("for (%s %s = 0; %[2]s < %s; %[2]s++) ", fn.indexType, counter, count), func() { fn.block(loop.Body) })
 }
 
 func (fn *function) store(s loops.Store) {

@@ -178,3 +178,67 @@ func NoAssignmentEscapes(p *loops.Program) error {
 		return nil
 	})
 }
+
+// Fenced says that in a program that streams, a fence ends the kernel and each task, and comes before each parallel loop.
+func Fenced(p *loops.Program) error {
+	if !p.Streams() {
+		return nil
+	}
+	endsInFence := func(block []loops.Stmt) bool {
+		if len(block) == 0 {
+			return false
+		}
+		_, fence := block[len(block)-1].(loops.Fence)
+		return fence
+	}
+	checkLoops := func(block []loops.Stmt) error {
+		for i, s := range block {
+			if loop, _ := s.(loops.For); loop.Mode == loops.Parallel && !(endsInFence(block[:i]) && endsInFence(loop.Body)) {
+				return fmt.Errorf("the parallel loop over %v lacks a fence", loop.Var)
+			}
+		}
+		return nil
+	}
+	if !endsInFence(p.Body) {
+		return errors.New("the kernel ends without a fence")
+	}
+	return errors.Join(checkLoops(p.Body), firstError(p, func(s loops.Stmt) (err error) {
+		for _, block := range loops.Blocks(s) {
+			err = errors.Join(err, checkLoops(block))
+		}
+		return err
+	}))
+}
+
+// Closed says that each routine and parallel loop captures all that it uses from outside.
+func Closed(p *loops.Program) error {
+	return firstError(p, func(s loops.Stmt) error {
+		loop, _ := s.(loops.For)
+		captures := loop.Captures
+		if routine, ok := s.(loops.Routine); ok {
+			captures = routine.Captures
+		} else if loop.Mode != loops.Parallel {
+			return nil
+		}
+		free := loops.FreeIn(s)
+		arrays := slices.DeleteFunc(free.Arrays, func(a *loops.Array) bool { return a.Home == loops.Table })
+		if captures == nil || !subset(arrays, captures.Arrays) || !subset(free.Locals, captures.Locals) || !subset(free.Atoms, captures.Atoms) {
+			return fmt.Errorf("a %T uses something that it does not capture", s)
+		}
+		return nil
+	})
+}
+
+func subset[T comparable](part, whole []T) bool {
+	return !slices.ContainsFunc(part, func(item T) bool { return !slices.Contains(whole, item) })
+}
+
+// Expanded says that no loop is left to unroll.
+func Expanded(p *loops.Program) error {
+	return firstError(p, func(s loops.Stmt) error {
+		if loop, _ := s.(loops.For); loop.Mode == loops.Unrolled {
+			return fmt.Errorf("the loop over %v is not unrolled yet", loop.Var)
+		}
+		return nil
+	})
+}

@@ -50,7 +50,7 @@ func (d *dumper) block(body []Stmt, indent string) {
 				line("let %v = %v", s.Atom, s.Index)
 			}
 		case For:
-			line("%s %v < %v", [...]string{"for", "unrolled", "parallel"}[s.Mode], s.Var, s.Count)
+			line("%s %v < %v%s", [...]string{"for", "unrolled", "parallel"}[s.Mode], s.Var, s.Count, d.captures(s.Captures))
 		case If:
 			line("if %s", d.expr(s.Condition))
 		case Prefetch:
@@ -58,7 +58,11 @@ func (d *dumper) block(body []Stmt, indent string) {
 		case StreamCopy:
 			line("stream %v = %v", s.To, s.From)
 		case Routine:
-			line("routine")
+			line("routine%s", d.captures(s.Captures))
+		case Scope:
+			line("scope")
+		case Fence:
+			line("fence")
 		case Declare:
 			line("temporary %s: %v[%d]", s.Array.Name, s.Array.DType, s.Array.Len)
 		}
@@ -69,6 +73,23 @@ func (d *dumper) block(body []Stmt, indent string) {
 			d.block(block, indent+"  ")
 		}
 	}
+}
+
+func (d *dumper) captures(c *Captures) string {
+	if c == nil {
+		return ""
+	}
+	var names []string
+	for _, a := range c.Arrays {
+		names = append(names, a.Name)
+	}
+	for _, local := range c.Locals {
+		names = append(names, d.local(local))
+	}
+	for _, atom := range c.Atoms {
+		names = append(names, atom.String())
+	}
+	return ", capturing (" + strings.Join(names, ", ") + ")"
 }
 
 func (s Span) String() string { return fmt.Sprintf("%s[%v :%d]", s.Array.Name, s.Index, s.Len) }

@@ -58,7 +58,7 @@ func (r *rangeifier) block(block *ir.Block) []Stmt {
 	for _, item := range block.Items {
 		if loop := item.Loop; loop != nil {
 			mode := [...]Mode{ir.AxisLoop: Serial, ir.AxisUpcast: Unrolled, ir.AxisThread: Parallel}[loop.Range.Axis]
-			body = append(body, For{r.Symbols[loop.Range], r.Offset(loop.Range.Args[0]), mode, r.block(loop)})
+			body = append(body, For{Var: r.Symbols[loop.Range], Count: r.Offset(loop.Range.Args[0]), Mode: mode, Body: r.block(loop)})
 		} else {
 			body = append(body, r.checks(item.Node)...)
 			body = append(body, r.node(item.Node)...)

@@ -8,9 +8,20 @@ import (
 // Program is a kernel.
 type Program struct {
 	*Builder
-	Buffers []*Array // in slot order
-	Body    []Stmt
-	Memory  Memory // set by Place
+	Buffers  []*Array // in slot order
+	Body     []Stmt
+	Memory   Memory    // set once the temporaries are allocated
+	Captures *Captures // the buffers that the body uses; set by closure conversion
+	// SlidingStores is set, for plain C, if stores of successive iterations may overlap in part.
+	SlidingStores bool
+}
+
+// Memory is what a program's temporaries take.
+type Memory struct {
+	Temporaries  []*Array
+	StackBytes   int
+	SharedBytes  int // in the arena, or static
+	PrivateBytes int // for each thread
 }
 
 // Array is a buffer, a temporary or a table of constants.
@@ -19,7 +30,7 @@ type Array struct {
 	DType  ir.DType
 	Len    int
 	Values []uint32 // of a table
-	Why    string   // a temporary exists
+	Why    string   // the reason that a temporary exists
 	Pinned bool     // it must stay whole, at the top of its block
 
 	Home   Home
@@ -101,10 +112,11 @@ const (
 
 // For runs Body for Var = 0, 1, ... Count-1.
 type For struct {
-	Var   *affine.Var
-	Count *affine.Expr
-	Mode  Mode
-	Body  []Stmt
+	Var      *affine.Var
+	Count    *affine.Expr
+	Mode     Mode
+	Body     []Stmt
+	Captures *Captures // of a parallel loop, once it is converted to a closure
 }
 
 // If runs one of two blocks.
@@ -119,7 +131,21 @@ type Routine struct {
 	// Interleaved has the C compiler take independent chains of arithmetic in turns. One long chain alone fills the
 	// CPU's queue of waiting instructions and leaves its pipes idle. Any other code only spills more.
 	Interleaved bool
+	Captures    *Captures // once it is converted to a closure
 }
+
+// Captures is what a statement that becomes a function of its own must be passed, in order.
+type Captures struct {
+	Arrays []*Array
+	Locals []*Local
+	Atoms  []*affine.Atom
+}
+
+// Scope is a block whose definitions end with it.
+type Scope struct{ Body []Stmt }
+
+// Fence makes the streamed stores before it visible to other threads.
+type Fence struct{}
 
 // Declare brings a temporary into being.
 type Declare struct {
@@ -155,6 +181,8 @@ func (For) stmt()        {}
 func (If) stmt()         {}
 func (Routine) stmt()    {}
 func (Declare) stmt()    {}
+func (Scope) stmt()      {}
+func (Fence) stmt()      {}
 
 // Loop returns a serial loop over all values of a counter.
 func (b *Builder) Loop(counter *affine.Var, body ...Stmt) For {
@@ -180,13 +208,4 @@ func NewNest(vars []*affine.Var, array *Array, index *affine.Expr, value *Expr) 
 		}
 	}
 	return nest
-}
-
-// HasParallelLoop reports whether some loop runs on several threads.
-func (p *Program) HasParallelLoop() (found bool) {
-	EachStmt(p.Body, func(s Stmt) {
-		loop, _ := s.(For)
-		found = found || loop.Mode == Parallel
-	})
-	return found
 }

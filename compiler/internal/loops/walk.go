@@ -15,6 +15,8 @@ func Blocks(s Stmt) [][]Stmt {
 		return [][]Stmt{s.Then, s.Else}
 	case Routine:
 		return [][]Stmt{s.Body}
+	case Scope:
+		return [][]Stmt{s.Body}
 	}
 	return nil
 }
@@ -32,6 +34,8 @@ func MapBlocks(s Stmt, rewrite func([]Stmt) []Stmt) Stmt {
 	case Routine:
 		s.Body = rewrite(s.Body)
 		return s
+	case Scope:
+		return Scope{rewrite(s.Body)}
 	}
 	return s
 }

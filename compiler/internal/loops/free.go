@@ -6,25 +6,6 @@ import (
 	"github.com/uirjit/uirjit/compiler/internal/affine"
 )
 
-// maxInlineLoops is how many top-level loops a program may have before each becomes a routine.
-const maxInlineLoops = 48
-
-// Outline makes a routine of each top-level loop of a long, linearized program. That keeps the C compiler's time
-// linear, and lets steps that repeat share their code.
-func (p *Program) Outline() {
-	var outlined []int
-	for i, s := range p.Body {
-		if loop, ok := s.(For); ok && loop.Mode != Parallel && len(FreeIn(s).Assigned) == 0 {
-			outlined = append(outlined, i)
-		}
-	}
-	if len(outlined) > maxInlineLoops {
-		for _, i := range outlined {
-			p.Body[i] = Routine{Body: []Stmt{p.Body[i]}}
-		}
-	}
-}
-
 // Free is what a statement uses but does not define, in the order of first use.
 type Free struct {
 	Arrays   []*Array

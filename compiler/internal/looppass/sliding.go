@@ -1,25 +1,26 @@
-package loops
+package looppass
 
 import (
 	"slices"
 
 	"github.com/uirjit/uirjit/compiler/internal/affine"
+	"github.com/uirjit/uirjit/compiler/internal/loops"
 )
 
-// HasSlidingStore reports whether, in a linearized program, inner loops may store a run of adjacent elements that
-// overlaps in part the run of another iteration of an outer loop.
-func (p *Program) HasSlidingStore() bool { return hasSlidingStore(p.Body, nil) }
+// MarkSlidingStores finds out whether, in a linearized program, inner loops may store a run of adjacent elements that
+// overlaps in part the run of another iteration of an outer loop. GCC must be told to take care with those.
+func MarkSlidingStores(p *loops.Program) { p.SlidingStores = hasSlidingStore(p.Body, nil) }
 
-func hasSlidingStore(body []Stmt, around []*affine.Var) bool {
-	return slices.ContainsFunc(body, func(s Stmt) bool {
+func hasSlidingStore(body []loops.Stmt, around []*affine.Var) bool {
+	return slices.ContainsFunc(body, func(s loops.Stmt) bool {
 		inside := around
 		switch s := s.(type) {
-		case Store:
+		case loops.Store:
 			return slides(s.Index, around)
-		case For:
+		case loops.For:
 			inside = append(slices.Clip(around), s.Var)
 		}
-		return slices.ContainsFunc(Blocks(s), func(block []Stmt) bool { return hasSlidingStore(block, inside) })
+		return slices.ContainsFunc(loops.Blocks(s), func(block []loops.Stmt) bool { return hasSlidingStore(block, inside) })
 	})
 }
 

@@ -1,9 +1,10 @@
-package loops
+package looppass
 
 import (
 	"slices"
 
 	"github.com/uirjit/uirjit/compiler/internal/ir"
+	"github.com/uirjit/uirjit/compiler/internal/loops"
 )
 
 const (
@@ -14,29 +15,29 @@ const (
 
 // CutLongRuns cuts each very long run of straight-line code in a linearized program into routines. C compilers take
 // quadratic time on such a run, or overflow their stack. A value that outlives its routine goes through a temporary.
-func (p *Program) CutLongRuns() { p.Body = p.cutLongRuns(p.Body) }
+func CutLongRuns(p *loops.Program) { p.Body = cutLongRuns(p, p.Body) }
 
 // piece is a part of a block.
 type piece struct {
-	body      []Stmt
+	body      []loops.Stmt
 	cut       bool // it becomes a routine
-	handovers map[ir.DType]*Array
+	handovers map[ir.DType]*loops.Array
 }
 
-func (p *Program) cutLongRuns(block []Stmt) []Stmt {
+func cutLongRuns(p *loops.Program, block []loops.Stmt) []loops.Stmt {
 	block = slices.Clone(block)
 	for i, s := range block {
-		block[i] = MapBlocks(s, p.cutLongRuns)
+		block[i] = loops.MapBlocks(s, func(inner []loops.Stmt) []loops.Stmt { return cutLongRuns(p, inner) })
 	}
 	if len(block) <= maxStraightRun {
 		return block
 	}
 	pieces := piecesOf(block)
-	p.connect(pieces)
-	var result []Stmt
+	connect(p, pieces)
+	var result []loops.Stmt
 	for _, piece := range pieces {
 		if piece.cut {
-			result = append(result, Routine{Body: piece.body})
+			result = append(result, loops.Routine{Body: piece.body})
 		} else {
 			result = append(result, piece.body...)
 		}
@@ -44,12 +45,12 @@ func (p *Program) cutLongRuns(block []Stmt) []Stmt {
 	return result
 }
 
-func piecesOf(block []Stmt) []*piece {
+func piecesOf(block []loops.Stmt) []*piece {
 	var pieces []*piece
 	for len(block) > 0 {
-		length := slices.IndexFunc(block, func(s Stmt) bool {
-			_, let := s.(Let)
-			_, store := s.(Store)
+		length := slices.IndexFunc(block, func(s loops.Stmt) bool {
+			_, let := s.(loops.Let)
+			_, store := s.(loops.Store)
 			return !let && !store
 		})
 		if length < 0 {
@@ -57,7 +58,7 @@ func piecesOf(block []Stmt) []*piece {
 		}
 		length = max(length, 1)
 		for body := range slices.Chunk(block[:length], pieceLength) {
-			pieces = append(pieces, &piece{body: body, cut: length > maxStraightRun, handovers: map[ir.DType]*Array{}})
+			pieces = append(pieces, &piece{body: body, cut: length > maxStraightRun, handovers: map[ir.DType]*loops.Array{}})
 		}
 		block = block[length:]
 	}
@@ -65,27 +66,27 @@ func piecesOf(block []Stmt) []*piece {
 }
 
 // connect has each piece begin by loading the locals that it needs from an earlier routine.
-func (p *Program) connect(pieces []*piece) {
-	hiddenIn := map[*Local]*piece{}
-	loads := map[*Local]*Expr{}
+func connect(p *loops.Program, pieces []*piece) {
+	hiddenIn := map[*loops.Local]*piece{}
+	loads := map[*loops.Local]*loops.Expr{}
 	for _, here := range pieces {
-		free := FreeIn(Routine{Body: here.body})
-		var entry []Stmt
+		free := loops.FreeIn(loops.Routine{Body: here.body})
+		var entry []loops.Stmt
 		for _, local := range slices.Concat(free.Locals, free.Assigned) {
 			from := hiddenIn[local]
 			if from == nil {
 				continue
 			}
 			if loads[local] == nil {
-				loads[local] = p.handOver(from, local)
+				loads[local] = handOver(p, from, local)
 			}
-			entry = append(entry, Let{local, loads[local]})
+			entry = append(entry, loops.Let{Local: local, Value: loads[local]})
 			if !here.cut {
 				delete(hiddenIn, local) // the block itself has it from now on
 			}
 		}
 		for _, s := range here.body {
-			if let, ok := s.(Let); ok && here.cut {
+			if let, ok := s.(loops.Let); ok && here.cut {
 				hiddenIn[let.Local] = here
 			}
 		}
@@ -94,14 +95,14 @@ func (p *Program) connect(pieces []*piece) {
 }
 
 // handOver ends a piece with a store of one of its locals, and returns the load that reads it back.
-func (p *Program) handOver(from *piece, local *Local) *Expr {
+func handOver(p *loops.Program, from *piece, local *loops.Local) *loops.Expr {
 	array := from.handovers[local.DType]
 	if array == nil {
-		array = &Array{Name: local.Name, DType: local.DType, Why: "it carries values out of a very long run of statements"}
+		array = &loops.Array{Name: local.Name, DType: local.DType, Why: "it carries values out of a very long run of statements"}
 		from.handovers[local.DType] = array
 	}
 	at := p.Space.Const(array.Len)
 	array.Len += local.Lanes
-	from.body = append(from.body, Store{Array: array, Index: at, Value: p.Read(local)})
-	return p.Make(Form{Kind: Load, DType: local.DType, Lanes: local.Lanes, Stride: 1, Array: array, Index: at})
+	from.body = append(from.body, loops.Store{Array: array, Index: at, Value: p.Read(local)})
+	return p.Make(loops.Form{Kind: loops.Load, DType: local.DType, Lanes: local.Lanes, Stride: 1, Array: array, Index: at})
 }

@@ -1,9 +1,10 @@
-package loops
+package looppass
 
 import (
 	"slices"
 
 	"github.com/uirjit/uirjit/compiler/internal/affine"
+	"github.com/uirjit/uirjit/compiler/internal/loops"
 )
 
 // maxDepth is how deep an expression nests before it gets a variable. It keeps lines readable and C parsers shallow.
@@ -12,21 +13,21 @@ const maxDepth = 5
 // Linearize turns nests and folds into loops, and expression graphs into trees. A node that is used twice, or that
 // does not change in the loop where it is used, gets a variable in the outermost loop of its statement that can hold
 // it. Folds with the same counters share one loop.
-func (p *Program) Linearize() {
-	p.Body = MapStmts(p.Body, func(s Stmt) []Stmt { return newLinearizer(p.Builder, s).statement(s) })
+func Linearize(p *loops.Program) {
+	p.Body = loops.MapStmts(p.Body, func(s loops.Stmt) []loops.Stmt { return newLinearizer(p.Builder, s).statement(s) })
 }
 
 type linearizer struct {
-	*Builder
+	*loops.Builder
 	scopes   []*scope
-	uses     map[*Expr]int
-	heights  map[*Expr]int // the longest chain of folds at and beneath each node
-	siblings map[kin][]*Expr
+	uses     map[*loops.Expr]int
+	heights  map[*loops.Expr]int // the longest chain of folds at and beneath each node
+	fusable  map[fusionKey][]*loops.Expr
 	counters map[*affine.Var]bool // of the nest and of its folds
 }
 
-// kin is what folds that may share a loop have in common. At one height, none needs another's result.
-type kin struct {
+// fusionKey is what folds that may share a loop have in common. At one height, none needs another's result.
+type fusionKey struct {
 	first  *affine.Var
 	height int
 }
@@ -34,54 +35,56 @@ type kin struct {
 // scope is the body of an open loop, or of the statement itself.
 type scope struct {
 	counter *affine.Var
-	body    []Stmt
-	values  map[*Expr]*Expr
+	body    []loops.Stmt
+	values  map[*loops.Expr]*loops.Expr
 	atoms   map[*affine.Atom]bool
 }
 
-func newLinearizer(b *Builder, s Stmt) *linearizer {
-	l := &linearizer{Builder: b, uses: map[*Expr]int{}, heights: map[*Expr]int{}, siblings: map[kin][]*Expr{}, counters: map[*affine.Var]bool{}}
-	for _, root := range Values(s) {
+func newLinearizer(b *loops.Builder, s loops.Stmt) *linearizer {
+	l := &linearizer{Builder: b, uses: map[*loops.Expr]int{}, heights: map[*loops.Expr]int{}, fusable: map[fusionKey][]*loops.Expr{}, counters: map[*affine.Var]bool{}}
+	for _, root := range loops.Values(s) {
 		l.uses[root]++
 	}
-	for _, e := range Nodes(Values(s)...) {
+	for _, e := range loops.Nodes(loops.Values(s)...) {
 		for _, arg := range e.Args {
 			l.uses[arg]++
 			l.heights[e] = max(l.heights[e], l.heights[arg])
 		}
-		if e.Kind == Fold {
+		if e.Kind == loops.Fold {
 			l.heights[e]++
-			l.siblings[l.kinOf(e)] = append(l.siblings[l.kinOf(e)], e)
+			l.fusable[l.fusionKeyOf(e)] = append(l.fusable[l.fusionKeyOf(e)], e)
 		}
 	}
-	for _, counter := range slices.Concat(Counters(s)...) {
+	for _, counter := range slices.Concat(loops.Counters(s)...) {
 		l.counters[counter] = true
 	}
 	l.open(nil)
 	return l
 }
 
-func (l *linearizer) kinOf(fold *Expr) kin { return kin{fold.Over[0], l.heights[fold]} }
+func (l *linearizer) fusionKeyOf(fold *loops.Expr) fusionKey {
+	return fusionKey{fold.Over[0], l.heights[fold]}
+}
 
-func (l *linearizer) statement(s Stmt) []Stmt {
+func (l *linearizer) statement(s loops.Stmt) []loops.Stmt {
 	switch s := s.(type) {
-	case Nest:
+	case loops.Nest:
 		l.loop(s.Vars, func() { l.stores(s.Stores) })
-	case Let:
-		if s.Value.Kind == Fold {
-			l.folds([]*Expr{s.Value}, []*Local{s.Local})
+	case loops.Let:
+		if s.Value.Kind == loops.Fold {
+			l.folds([]*loops.Expr{s.Value}, []*loops.Local{s.Local})
 		} else {
-			l.emit(Let{s.Local, l.value(s.Value)})
+			l.emit(loops.Let{Local: s.Local, Value: l.value(s.Value)})
 		}
-	case Assign:
-		l.emit(Assign{s.Local, l.value(s.Value)})
-	case Symbol:
-		l.emit(Symbol{s.Var, l.value(s.Value)})
-	case If:
+	case loops.Assign:
+		l.emit(loops.Assign{Local: s.Local, Value: l.value(s.Value)})
+	case loops.Symbol:
+		l.emit(loops.Symbol{Var: s.Var, Value: l.value(s.Value)})
+	case loops.If:
 		s.Condition = l.value(s.Condition)
 		l.emit(s)
 	default:
-		for _, index := range Indexes(s) {
+		for _, index := range loops.Indexes(s) {
 			l.bind(index)
 		}
 		l.emit(s)
@@ -91,8 +94,8 @@ func (l *linearizer) statement(s Stmt) []Stmt {
 
 // stores emits the stores of one point. Long chains of arithmetic all come before the first store, which the C compiler
 // would not move their loads across, so that it can interleave them.
-func (l *linearizer) stores(stores []Store) {
-	if values := Values(Nest{Stores: stores}); len(values) > 1 && HasVectorMath(values...) {
+func (l *linearizer) stores(stores []loops.Store) {
+	if values := loops.Values(loops.Nest{Stores: stores}); len(values) > 1 && loops.HasVectorMath(values...) {
 		for _, value := range values {
 			l.uses[value]++
 			l.value(value)
@@ -106,12 +109,12 @@ func (l *linearizer) stores(stores []Store) {
 }
 
 func (l *linearizer) open(counter *affine.Var) {
-	l.scopes = append(l.scopes, &scope{counter: counter, values: map[*Expr]*Expr{}, atoms: map[*affine.Atom]bool{}})
+	l.scopes = append(l.scopes, &scope{counter: counter, values: map[*loops.Expr]*loops.Expr{}, atoms: map[*affine.Atom]bool{}})
 }
 
 func (l *linearizer) innermost() *scope { return l.scopes[len(l.scopes)-1] }
 
-func (l *linearizer) emit(s Stmt) { l.innermost().body = append(l.innermost().body, s) }
+func (l *linearizer) emit(s loops.Stmt) { l.innermost().body = append(l.innermost().body, s) }
 
 func (l *linearizer) loop(counters []*affine.Var, body func()) {
 	for _, counter := range counters {
@@ -146,19 +149,19 @@ func (l *linearizer) bind(index *affine.Expr) {
 		if home := l.scopes[l.home(t.Atom.Vars)]; t.Atom.Kind != affine.Variable && !home.atoms[t.Atom] {
 			home.atoms[t.Atom] = true
 			l.bind(t.Atom.Of)
-			home.body = append(home.body, Bind{Atom: t.Atom})
+			home.body = append(home.body, loops.Bind{Atom: t.Atom})
 		}
 	}
 }
 
-func (l *linearizer) value(e *Expr) *Expr {
+func (l *linearizer) value(e *loops.Expr) *loops.Expr {
 	tree, _ := l.tree(e)
 	return tree
 }
 
 // tree returns e as a tree that is valid in the innermost scope, and its depth.
-func (l *linearizer) tree(e *Expr) (*Expr, int) {
-	if e.Kind == Const || e.Kind == Read || e.Kind == Broadcast && e.Args[0].Kind == Const {
+func (l *linearizer) tree(e *loops.Expr) (*loops.Expr, int) {
+	if e.Kind == loops.Const || e.Kind == loops.Read || e.Kind == loops.Broadcast && e.Args[0].Kind == loops.Const {
 		return e, 0
 	}
 	depth := l.home(e.Vars)
@@ -171,63 +174,63 @@ func (l *linearizer) tree(e *Expr) (*Expr, int) {
 	l.scopes = open[: depth+1 : depth+1]
 	defer func() { l.scopes = open }()
 
-	if e.Kind == Fold {
-		group := slices.DeleteFunc(slices.Clone(l.siblings[l.kinOf(e)]), func(fold *Expr) bool {
+	if e.Kind == loops.Fold {
+		group := slices.DeleteFunc(slices.Clone(l.fusable[l.fusionKeyOf(e)]), func(fold *loops.Expr) bool {
 			return !slices.Equal(fold.Over, e.Over) || l.home(fold.Vars) != depth || home.values[fold] != nil
 		})
-		totals := make([]*Local, len(group))
+		accumulators := make([]*loops.Local, len(group))
 		for i, fold := range group {
-			totals[i] = localFor(fold)
+			accumulators[i] = localFor(fold)
 		}
-		l.folds(group, totals)
+		l.folds(group, accumulators)
 		return home.values[e], 0
 	}
 
 	if e.Index != nil {
 		l.bind(e.Index)
 	}
-	args, height := make([]*Expr, len(e.Args)), 0
+	args, height := make([]*loops.Expr, len(e.Args)), 0
 	for i, arg := range e.Args {
 		var below int
 		args[i], below = l.tree(arg)
 		height = max(height, below+1)
 	}
 	tree := l.Like(e, e.Form, args)
-	if !hoisted && l.uses[e] == 1 && height < maxDepth || e.Kind == Position || e.Kind == Negative {
+	if !hoisted && l.uses[e] == 1 && height < maxDepth || e.Kind == loops.Position || e.Kind == loops.Negative {
 		return tree, height
 	}
 	local := localFor(e)
-	l.emit(Let{local, tree})
+	l.emit(loops.Let{Local: local, Value: tree})
 	home.values[e] = l.Read(local)
 	return home.values[e], 0
 }
 
-func localFor(e *Expr) *Local {
+func localFor(e *loops.Expr) *loops.Local {
 	name := e.Name
 	if name == "" && e.Array != nil {
 		name = e.Array.Name
 	}
-	return &Local{Name: name, DType: e.DType, Lanes: e.Lanes}
+	return &loops.Local{Name: name, DType: e.DType, Lanes: e.Lanes}
 }
 
-// folds computes folds of equal counters, in one loop, into totals.
-func (l *linearizer) folds(group []*Expr, totals []*Local) {
+// folds computes folds of equal counters, in one loop, into accumulators.
+func (l *linearizer) folds(group []*loops.Expr, accumulators []*loops.Local) {
 	steps := 0
 	for i, fold := range group {
-		l.emit(Let{totals[i], l.value(fold.Start())})
+		l.emit(loops.Let{Local: accumulators[i], Value: l.value(fold.Start())})
 		steps = max(steps, len(fold.Terms()))
 	}
 	l.loop(group[0].Over, func() {
-		// Taking turns puts independent steps side by side, where the CPU can overlap them.
+		// Interleaving the folds puts independent steps side by side, where the CPU can overlap them.
 		for step := range steps {
 			for i, fold := range group {
 				if step < len(fold.Terms()) {
-					l.emit(Assign{totals[i], l.Combine(fold.Op, l.Read(totals[i]), l.value(fold.Terms()[step]))})
+					l.emit(loops.Assign{Local: accumulators[i], Value: l.Combine(fold.Op, l.Read(accumulators[i]), l.value(fold.Terms()[step]))})
 				}
 			}
 		}
 	})
 	for i, fold := range group {
-		l.innermost().values[fold] = l.Read(totals[i])
+		l.innermost().values[fold] = l.Read(accumulators[i])
 	}
 }
