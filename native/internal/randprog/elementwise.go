@@ -126,19 +126,22 @@ var binaryOps = map[dtype][]string{
 	f32:     {"add", "add", "mul", "mul", "sub", "max", "fdiv"},
 }
 
+// changedOps are new in the second edition, or mean something else there.
+var changedOps = map[dtype][]string{boolean: {"add", "mul", "max", "cmplt"}, i32: {"div", "mod", "shl", "div", "mod"}}
+
 func (g *generator) binary(x value) value {
 	ops := binaryOps[x.dtype]
-	if g.edition == Second && x.dtype == boolean {
-		ops = slices.Concat(ops, []string{"add", "mul", "max", "cmplt"})
+	if g.edition == Second {
+		ops = slices.Concat(ops, changedOps[x.dtype])
 	}
 	op, y := oneOf(g, ops...), g.partner(x.dtype, x.shape)
 	if g.oneIn(3) {
 		x, y = y, x
 	}
 	switch {
-	case g.unguarded():
 	case g.edition == Second && (op == "shl" || op == "div" || op == "mod") && g.oneIn(2):
-		y = g.splat(g.literal(i32, 2), y)
+		y = g.constant(oneOf(g, "0", "-1", "-2147483648", "2147483647", "1", "3", "-7", "8", "-8", "32", "33"), y)
+	case g.unguarded():
 	case op == "shl":
 		y = g.bounded(y, 31)
 	case op == "div" || op == "mod":

@@ -5,7 +5,8 @@ import "slices"
 // counter is the range of a hand-written loop.
 type counter struct {
 	value
-	extent int // the most iterations
+	extent  int  // the most iterations
+	ignored bool // by the effects that its loop holds, which the second edition then repeats
 }
 
 func volume(counters []counter) int {
@@ -37,7 +38,13 @@ func (g *generator) loop(x value) value {
 	effects := body(n, g.anyDType())
 	ranges := n.outer
 	if !n.threaded && g.edition == Second && g.oneIn(3) {
-		ranges = slices.Insert(slices.Clone(ranges), g.below(len(ranges)+1), g.counter(3, false)) // which the body ignores
+		repeats := g.counter(3, false)
+		repeats.ignored = true
+		depth := g.below(len(ranges) + 1)
+		if n.offLimits {
+			depth = max(depth, 1) // the outermost range must be open in the version that a reset makes
+		}
+		ranges = slices.Insert(slices.Clone(ranges), depth, repeats)
 	}
 	g.advance(n.into, g.end(effects, ranges...))
 	return g.load(n.into, n.into.current(), []int{n.into.size})
@@ -46,6 +53,10 @@ func (g *generator) loop(x value) value {
 // end closes loops around effects. The first counter is the outermost.
 func (g *generator) end(effects []value, counters ...counter) value {
 	for _, c := range slices.Backward(counters) {
+		if c.ignored { // but one effect must use it
+			tick := g.effect("store %s %s", g.view(g.buffer(i32, c.extent, false).current(), c.value, nil), c)
+			effects = slices.Insert(effects, g.below(len(effects)+1), tick)
+		}
 		effects = []value{g.effect("end %s %s", spaced(effects), c)}
 	}
 	return effects[0]
@@ -61,7 +72,7 @@ func (g *generator) slide(x value) value {
 	var m *memory
 	if g.edition == Second && g.oneIn(4) {
 		// The memory is new, since a load that sinks into this loop must have no other user.
-		position, m = integer(0), g.buffer(x.dtype, room, true)
+		position, m, i.ignored = integer(0), g.buffer(x.dtype, room, true), true
 	} else {
 		m = g.target(x.dtype, room)
 	}
@@ -87,7 +98,7 @@ func (g *generator) counter(most int, thread bool) counter {
 	if thread {
 		axis = "thread"
 	}
-	return counter{g.emit(i32, nil, "range %s axis=%s", bound, axis), extent}
+	return counter{g.emit(i32, nil, "range %s axis=%s", bound, axis), extent, false}
 }
 
 // position gives each iteration its own width elements, in any order of the counters but the first pinned.

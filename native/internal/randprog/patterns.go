@@ -111,7 +111,7 @@ func (g *generator) call(x value) value {
 	if limits != nil && limits[0].name == "0" {
 		// Only the limits make this index valid.
 		params[0] = g.emit(x.dtype, nil, "index %s %s", flat, scalar)
-		params[1] = g.like(x, "where %s %s %s", g.compare(params[1]), params[1], g.splat(params[0], x))
+		params[1] = g.like(x, "%s %s %s", oneOf(g, "add", "max"), params[1], g.splat(params[0], x))
 	}
 	body := g.within(callBody, g.between(0, 3), params...)
 	if g.oneIn(4) {

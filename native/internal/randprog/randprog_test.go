@@ -1,8 +1,11 @@
 package randprog
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -11,10 +14,11 @@ import (
 	"pgregory.net/rapid"
 )
 
-var editions = []Edition{First}
+var editions = []Edition{First, Second}
 
 func parse(ctx context.Context, edition Edition, text string) (*compiler.Program, error) {
-	return compiler.Parse(ctx, "random.uir", []byte(text))
+	options := compiler.ParseOptions{Edition: map[Edition]compiler.Edition{First: compiler.FirstEdition, Second: compiler.SecondEdition}[edition]}
+	return options.Parse(ctx, "random.uir", []byte(text))
 }
 
 func TestProgramsAreValidAndInterpret(t *testing.T) {
@@ -47,6 +51,39 @@ func TestProgramsUseTheWholeLanguage(t *testing.T) {
 		}
 		if len(missing) > 0 {
 			t.Errorf("no program of edition %d used %v", edition, missing)
+		}
+	}
+}
+
+func TestProgramsUseWhatIsNewInTheSecondEdition(t *testing.T) {
+	var all strings.Builder
+	for seed := range 300 {
+		program, literals := Small(Second).Example(seed), map[string]string{}
+		all.WriteString(program.String())
+		for _, s := range program.statements {
+			switch op, last := s.words[0], s.words[len(s.words)-1]; op {
+			case "expand":
+				literals[s.name] = s.words[1]
+			case "div", "mod", "shl":
+				fmt.Fprintf(&all, "# %s by %s\n", op, cmp.Or(literals[last], last))
+			}
+		}
+	}
+	for what, pattern := range map[string]string{
+		"hex":                      ` 0x[0-9a-f]+`,
+		"a second name":            `(?m)^%v\d+ = %v\d+$`,
+		"a named literal":          `(?m)^%v\d+ = \d+$`,
+		"nested brackets":          `\[\[%v`,
+		"a param with limits":      `param \[\] \[-?\d+ \d+\]`,
+		"two statements on a line": `\t%v\d+ =`,
+		"one over several":         `# %x = \[\n`,
+		"a divisor of 0":           `div by 0\n`,
+		"a divisor of -1":          `mod by -1\n`,
+		"a divisor of INT_MIN":     `div by -2147483648\n`,
+		"a shift by 32 or more":    `shl by 3[23]\n`,
+	} {
+		if !regexp.MustCompile(pattern).MatchString(all.String()) {
+			t.Errorf("no program had %s", what)
 		}
 	}
 }
