@@ -37,7 +37,7 @@ type Result struct {
 	Variant  Variant `json:"variant"`
 	Verified bool    `json:"verified"`
 	Problem  string  `json:"problem,omitempty"` // why it is not verified
-	Note     string  `json:"note,omitempty"`    // anything unusual about how it was timed
+	Note     string  `json:"note,omitempty"`    // anything unusual about how it was checked or timed
 
 	// The median time of a call, and its 95% interval.
 	Median Measure `json:"median_ns"`

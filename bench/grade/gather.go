@@ -117,6 +117,9 @@ func (g *gathering) add(name string, r *record) {
 		if e.Timed {
 			g.baselines.add(under.Baseline.String(), name)
 		}
+		if e.Note != "" {
+			g.warn("%s: %s", e.Test, e.Note)
+		}
 		if !under.Confined {
 			g.warn("some submissions ran without full confinement (--trust)")
 		}

@@ -183,6 +183,9 @@ func (j *judge) run(ctx context.Context, candidate *submission.Compiler, t *test
 		return Result{}, fmt.Errorf("%s: %w", text.Line(t.Name), err)
 	}
 	result.Detail, result.Seconds = text.Block(strings.Join(right.notes, "\n")), round(spent.Seconds())
+	if t.key.reference != nil {
+		result.Note = text.Line(strings.Join(t.key.reference.Notes(), "; "))
+	}
 	if failure != nil {
 		result.Cause, result.Detail = text.Short(failure.Cause), text.Block(failure.Detail)
 	}

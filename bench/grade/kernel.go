@@ -51,10 +51,11 @@ func checkDefined(ctx context.Context, program *compiler.Program, seed uint64) (
 
 // checkThresholds makes sure that the program itself passes its "# render check" headers.
 func checkThresholds(ctx context.Context, program *compiler.Program, checks []compiler.RenderCheck) error {
-	data, err := program.Initial()
-	if err == nil {
-		err = program.Interpret(ctx, data, compiler.InterpretOptions{})
+	set, err := verify.DeclaredInputs(program)
+	if err != nil {
+		return err
 	}
+	data, _, err := verify.Expected(ctx, program, set)
 	if err != nil {
 		return err
 	}
@@ -86,10 +87,8 @@ func (j *judge) checkRender(ctx context.Context, candidate *submission.Compiler,
 	if err != nil {
 		return nil, err
 	}
-	headers := t.Headers
-	headers.Speed = t.goal() // a target lifts the size and loop rules, as a threshold does
 	report, err := verify.C(ctx, key.program, printed.Stdout, verify.COptions{
-		Headers: headers, Threads: j.conditions.Threads, Reference: key.reference, Hide: candidate.Hidden(),
+		Headers: t.Headers, Timed: t.timed(), Threads: j.conditions.Threads, Reference: key.reference, Hide: candidate.Hidden(),
 	})
 	switch {
 	case err != nil || report.OK():

@@ -34,6 +34,8 @@ type Result struct {
 	Speed   *Speed  `json:"speed,omitempty"` // nil unless the test is timed and the kernel was right
 	Timed   bool    `json:"timed,omitempty"`
 	Seconds float64 `json:"seconds"` // spent on the test, by the wall clock
+	// Note says where the expected outputs came from, unless they are simply the interpreter's.
+	Note string `json:"note,omitempty"`
 }
 
 // Speed compares a kernel with the baseline, and with what the test asks of it.

@@ -27,13 +27,13 @@ func (j *judge) prepareTiming(ctx context.Context, t *test, key *answerKey) (err
 		return err
 	}
 	options := verify.TimerOptions{Seed: j.conditions.Seed, Threads: j.conditions.Threads, Time: patient.Time}
-	sample, err := verify.NewTimer(key.program, options).Sample(ctx, key.baseline)
+	key.timer = verify.NewTimer(key.program, options)
+	sample, err := key.timer.Sample(ctx, key.baseline)
 	if errors.As(err, new(*verify.Finding)) {
 		return faultf(err, "the baseline cannot be timed on it")
 	}
 	// The timer has one limit for both kernels.
-	options.Time = max(t.Time, time.Second+5*time.Duration(sample.Nanoseconds))
-	key.timer = verify.NewTimer(key.program, options)
+	key.timer.SetTime(max(t.Time, time.Second+5*time.Duration(sample.Nanoseconds)))
 	return err
 }
 

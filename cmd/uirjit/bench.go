@@ -14,7 +14,6 @@ import (
 	"strings"
 
 	"github.com/kballard/go-shellquote"
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
 	"github.com/uirjit/uirjit/bench"
@@ -237,14 +236,10 @@ func (f *benchFlags) measure(cmd *cobra.Command, workloads []bench.Workload) (*b
 		}
 		options.Kernels = append(options.Kernels, bench.Kernel{Name: name, Source: source, Flags: flags})
 	}
-	if stderr := cmd.ErrOrStderr(); isTerminal(stderr) {
-		bar := progressbar.NewOptions(len(workloads), progressbar.OptionSetWriter(stderr), progressbar.OptionShowCount(),
-			progressbar.OptionSetWidth(24), progressbar.OptionSetRenderBlankState(true), progressbar.OptionClearOnFinish())
-		defer bar.Finish()
-		options.Progress = func(done, _ int, next string) {
-			bar.Describe(fmt.Sprintf("%-20s", next))
-			_ = bar.Set(done) // a bar that cannot be drawn is no reason to stop
-		}
+	progress := showProgress(cmd, "preparing")
+	defer progress.end()
+	options.Progress = func(done, total int, next string) {
+		progress.describe("%d of %d: verifying and timing %s", done+1, total, next)
 	}
 	return bench.Run(cmd.Context(), workloads, options)
 }

@@ -74,7 +74,10 @@ func (f *execFlags) run(cmd *cobra.Command, path string) error {
 			return err
 		}
 	}
-	if err := engine.run(cmd.Context()); err != nil {
+	progress := showProgress(cmd, "running "+program.Name())
+	err = engine.run(cmd.Context())
+	progress.end()
+	if err != nil {
 		return err
 	}
 	return f.write(cmd, program, engine.data, outputs)

@@ -31,6 +31,7 @@ This is the first edition's command, so it reads that edition unless told otherw
 			if err != nil {
 				return err
 			}
+			defer showProgress(cmd, "checking the asserts of "+program.Name()).end()
 			if err = program.CheckAsserts(cmd.Context()); is[*compiler.AssertError](err) {
 				return withExitCode(exitFailed, err)
 			}

@@ -89,6 +89,8 @@ func printTestResult(out io.Writer, r grade.Result, verbose bool) {
 		label = red.paint(out, "FAIL ")
 	case r.Status == grade.Faulty:
 		label = yellow.paint(out, "FAULT")
+	case !verbose && r.Note != "":
+		detail = "note: " + r.Note
 	case !verbose && r.Speed == nil:
 		return
 	case !verbose:

@@ -25,8 +25,9 @@ type verifyCommand struct {
 	time         durationFlag
 	save, replay string
 
-	cmd   *cobra.Command
-	files []verifyFile // the program, then the kernel if there is one
+	cmd      *cobra.Command
+	progress *progress
+	files    []verifyFile // the program, then the kernel if there is one
 }
 
 type verifyFile struct {
@@ -91,6 +92,8 @@ func (v *verifyCommand) run(paths []string) error {
 		}
 		replay = &set
 	}
+	v.progress = showProgress(v.cmd, "verifying "+v.files[len(paths)-1].name)
+	defer v.progress.end()
 	if len(paths) == 1 {
 		return v.checkPlans(program, replay)
 	}
@@ -99,14 +102,8 @@ func (v *verifyCommand) run(paths []string) error {
 
 func (v *verifyCommand) checkPlans(program *compiler.Program, replay *verify.InputSet) error {
 	options := verify.Options{Seed: v.options.Seed, Threads: v.options.Threads, Replay: replay}
-	endProgress := func() {}
-	if stderr := v.cmd.ErrOrStderr(); isTerminal(stderr) {
-		const clearLine = "\r\x1b[K"
-		options.Progress = func(set string) { fmt.Fprint(stderr, clearLine, "inputs: ", set) }
-		endProgress = func() { fmt.Fprint(stderr, clearLine) }
-	}
+	options.Progress = func(set string) { v.progress.describe("inputs: %s", set) }
 	report, err := verify.Plans(v.cmd.Context(), program, options)
-	endProgress()
 	if err != nil {
 		return err
 	}

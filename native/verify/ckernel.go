@@ -2,12 +2,12 @@ package verify
 
 import (
 	"context"
-	"sync/atomic"
 
 	"github.com/uirjit/uirjit/compiler"
 	"github.com/uirjit/uirjit/native"
 	"github.com/uirjit/uirjit/native/internal/jit"
 	"github.com/uirjit/uirjit/native/internal/worker"
+	"github.com/uirjit/uirjit/native/verify/internal/timing"
 )
 
 // CKernel is a built kernel that a [Timer] can time. It is bytes in memory, with nothing to close.
@@ -17,7 +17,7 @@ type CKernel struct {
 	runtime *worker.Runtime
 	object  worker.Object
 
-	batch atomic.Int64 // the calls in a sample, as earlier samples suggest; 0 before the first
+	history timing.History
 }
 
 // BuildPlan builds uirjit's own C for the program, to be timed by the same route as other people's. The baseline is

@@ -169,6 +169,9 @@ func (c *cCheck) checkBehaviour(ctx context.Context) error {
 	if len(cases) == 0 {
 		return nil
 	}
+	if c.Reference.long && len(cases) > 1 { // only the first case gets every check, and declared data is often zeros
+		cases = first(cases[1], cases)
+	}
 	ordinary, tried, err := c.sweep(ctx, build{object: c.ordinary, limit: c.Headers.Time}, cases, func(time.Duration) bool { return true })
 	if err != nil {
 		return err

@@ -22,10 +22,10 @@ type TimerOptions struct {
 
 // Timer times kernels for one program in a way that they cannot cheat.
 //
-// Each sample has a fresh confined worker, warmed up on other inputs. Every call of its batch gets a different input
-// set, which appears only after the clock starts; the clock is this process's; and the outputs are taken when it
-// stops, and checked. The sets come from a pool that is computed once, so keep one Timer for all of a program's
-// kernels. To compare kernels, sample each in turn, many times over.
+// Each sample has a fresh confined worker, warmed up on other inputs unless a call is too long to gain by that.
+// Every call of its batch gets a different input set, which appears only after the clock starts; the clock is this
+// process's; and the outputs are taken when it stops, and checked. The sets come from a pool that is computed once, so
+// keep one Timer for all of a program's kernels. To compare kernels, sample each in turn, many times over.
 //
 // A Timer is safe for concurrent use, and takes one sample at a time.
 type Timer struct {
@@ -67,7 +67,7 @@ func (t *Timer) Sample(ctx context.Context, kernel *CKernel) (Sample, error) {
 }
 
 func (k *CKernel) timed() timing.Kernel {
-	return timing.Kernel{Runtime: k.runtime, Object: k.object, Batch: &k.batch}
+	return timing.Kernel{Runtime: k.runtime, Object: k.object, History: &k.history}
 }
 
 // blame makes a Finding of an error that is the kernel's fault.

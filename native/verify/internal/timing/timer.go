@@ -17,7 +17,13 @@ import (
 type Kernel struct {
 	Runtime *worker.Runtime
 	Object  worker.Object
-	Batch   *atomic.Int64 // the calls in a sample, as earlier samples suggest; 0 before the first
+	History *History
+}
+
+// History is what the samples of a kernel have shown so far. Its zero value is that of a kernel with none.
+type History struct {
+	batch    atomic.Int64 // the calls in a sample
+	quickest atomic.Int64 // the nanoseconds of a call
 }
 
 // Timer times kernels for one program. It is not safe for concurrent use.
@@ -59,14 +65,17 @@ const (
 func (t *Timer) Sample(ctx context.Context, kernel Kernel) (Sample, error) {
 	mostCalls := min(maxBatchCalls, max(1, maxBatchBytes/max(1, worker.FrameBytes(t.program.Buffers()))))
 	for {
-		calls := max(1, int(kernel.Batch.Load()))
+		calls := max(1, int(kernel.History.batch.Load()))
 		sample, err := t.Measure(ctx, kernel, calls)
 		if err != nil {
 			return Sample{}, err
 		}
+		if quickest := kernel.History.quickest.Load(); quickest == 0 || sample.Nanoseconds < float64(quickest) {
+			kernel.History.quickest.Store(int64(sample.Nanoseconds))
+		}
 		// A batch only grows, so that one disturbed sample does not change what the next one measures.
 		enough := min(mostCalls, int(float64(batchTime)/sample.Nanoseconds)+1)
-		kernel.Batch.Store(int64(max(calls, enough)))
+		kernel.History.batch.Store(int64(max(calls, enough)))
 		if 3*calls >= 2*enough {
 			return sample, nil
 		}
@@ -87,13 +96,15 @@ func (t *Timer) Measure(ctx context.Context, kernel Kernel, calls int) (sample S
 		if err != nil {
 			return err
 		}
-		for i := range batch {
-			inputs.Copy(w.Frame(i), warmUp.Set)
+		if t.needsWarmUp(kernel) {
+			for i := range batch {
+				inputs.Copy(w.Frame(i), warmUp.Set)
+			}
+			if _, err := w.Call(ctx, calls, worker.Threaded, limit); err != nil {
+				return err
+			}
+			w.SpreadThreads()
 		}
-		if _, err := w.Call(ctx, calls, worker.Threaded, limit); err != nil {
-			return err
-		}
-		w.SpreadThreads()
 		for i, c := range batch {
 			inputs.Copy(w.Frame(i), c.Set)
 		}
@@ -106,6 +117,14 @@ func (t *Timer) Measure(ctx context.Context, kernel Kernel, calls int) (sample S
 		return t.checkOutputs(w, batch)
 	})
 	return sample, err
+}
+
+// needsWarmUp is false for a call of long loops that is slow enough to hide what a first call costs: starting its
+// threads, and about a microsecond for each page of its buffers. A warm-up would double the time of each sample.
+func (t *Timer) needsWarmUp(kernel Kernel) bool {
+	const pageBytes, negligible = 4 << 10, 100
+	firstCall := time.Millisecond + time.Duration(worker.FrameBytes(t.program.Buffers())/pageBytes)*time.Microsecond
+	return !t.pool.judge.Long() || kernel.History.quickest.Load() < int64(negligible*firstCall)
 }
 
 // measureHandover returns the least that an empty batch takes. None of the kernel's code has run yet, so it has no
