@@ -32,9 +32,12 @@ func (fn *function) apply(e *loops.Expr, args []string) string {
 	case e.Fault != 0:
 		return fn.guarded(helper, e, args)
 	case text.Helper != "":
-		return call(helper, args...)
+		return fn.call(helper, args...)
 	}
-	fields := []string{"{T}", valueType(e.DType, e.Lanes), "{U}", "u32x" + strconv.Itoa(e.Lanes)}
+	fields := []string{"{T}", fn.valueType(e.DType, e.Lanes)}
+	if strings.Contains(text.Format, "{U}") {
+		fields = append(fields, "{U}", fn.use("u32x"+strconv.Itoa(e.Lanes)))
+	}
 	for i, arg := range args {
 		fields = append(fields, "{"+strconv.Itoa(i)+"}", operand(arg))
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/uirjit/uirjit/compiler/internal/affine"
+	"github.com/uirjit/uirjit/compiler/internal/cgen/helpers"
 	"github.com/uirjit/uirjit/compiler/internal/ir"
 	"github.com/uirjit/uirjit/compiler/internal/loops"
 )
@@ -20,7 +21,7 @@ func Plain(p *loops.Program) string {
 	if len(signature) == 0 {
 		signature = []string{"void"}
 	}
-	main.block(p.Body)
+	main.body(p.Body)
 	code := f.finish(fmt.Sprintf("void kernel(%s) {\n%s}\n", strings.Join(signature, ", "), main.String()))
 	code = strings.TrimPrefix(includesFor(code)+"\n"+code, "\n")
 	if p.SlidingStores {
@@ -55,8 +56,8 @@ func Tuned(p *loops.Program, threads int) string {
 		}
 	}
 	signature := append(main.parameters(buffers), "uir_host host")
-	main.block(p.Body)
-	return tunedPrelude + "\n" + f.finish(fmt.Sprintf(tunedEntry, strings.Join(signature, ", "), main.String(), arguments.String()))
+	main.body(p.Body)
+	return helpers.Prelude + "\n" + f.finish(fmt.Sprintf(tunedEntry, strings.Join(signature, ", "), main.String(), arguments.String()))
 }
 
 const tunedEntry = `static void kernel(%s) {
@@ -76,6 +77,7 @@ type file struct {
 	threads   int
 	indexType string
 
+	linked      []string // the helpers that its functions use, in the order of its text
 	definitions strings.Builder
 	defined     map[string]string // the name of each definition, by its text
 }
@@ -100,7 +102,10 @@ func (f *file) table(ctype string, values []string) string {
 
 func (f *file) finish(kernel string) string {
 	code := f.definitions.String() + kernel
-	return helpersFor(code) + code
+	if len(f.linked) == 0 {
+		return code
+	}
+	return helpers.Link(f.linked) + "\n" + code
 }
 
 // narrowestIndex returns long, unless some part of an index could overflow the 32 bits that C promises it. With int,
@@ -125,15 +130,24 @@ func magnitude(index *affine.Expr) int {
 	return total
 }
 
-// valueType is the C type of a scalar or vector.
-func valueType(dtype ir.DType, lanes int) string {
-	switch {
-	case lanes == 1:
-		return [...]string{ir.Bool: "bool", ir.I32: "int32_t", ir.F32: "float"}[dtype]
-	case dtype == ir.F32:
-		return fmt.Sprintf("f32x%d", lanes)
+func scalarType(dtype ir.DType) string {
+	return [...]string{ir.Bool: "bool", ir.I32: "int32_t", ir.F32: "float"}[dtype]
+}
+
+// laneType names the lanes of a vector. Those of a vector of bools are masks.
+func laneType(dtype ir.DType) string {
+	if dtype == ir.F32 {
+		return "f32"
 	}
-	return fmt.Sprintf("i32x%d", lanes)
+	return "i32"
+}
+
+// valueType is the C type of a scalar or vector.
+func (fn *function) valueType(dtype ir.DType, lanes int) string {
+	if lanes == 1 {
+		return scalarType(dtype)
+	}
+	return fn.use(fmt.Sprintf("%sx%d", laneType(dtype), lanes))
 }
 
 // elementType is the C type of an array's elements. Tuned code reads a bool as a byte, so that no byte can break it.
@@ -141,5 +155,5 @@ func (f *file) elementType(a *loops.Array) string {
 	if f.tuned && a.DType == ir.Bool {
 		return "uint8_t"
 	}
-	return valueType(a.DType, 1)
+	return scalarType(a.DType)
 }

@@ -3,6 +3,7 @@ package cgen
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -52,10 +53,19 @@ func operand(text string) string {
 }
 
 func (fn *function) expr(e *loops.Expr) string {
-	args := make([]string, len(e.Args))
+	start, args := len(fn.helpers), make([]string, len(e.Args))
 	for i, arg := range e.Args {
 		args[i] = fn.expr(arg)
 	}
+	end := len(fn.helpers)
+	text := fn.operation(e, args)
+	// In the text, a call comes before its arguments.
+	fn.helpers = slices.Insert(fn.helpers[:end], start, slices.Clone(fn.helpers[end:])...)
+	return text
+}
+
+// operation prints the outermost node of e, given its printed operands.
+func (fn *function) operation(e *loops.Expr, args []string) string {
 	switch e.Kind {
 	case loops.Const:
 		return literal(e.DType, e.Bits)
@@ -71,11 +81,11 @@ func (fn *function) expr(e *loops.Expr) string {
 	case loops.Checked:
 		return fn.guarded("pick", e, append(args, fmt.Sprintf("%du", e.Number)))
 	case loops.BlockSum:
-		return fmt.Sprintf("uir_block_sum_x%d(%s, &%s, %d)", e.Stride, args[0], fn.element(e.Array, e.Index), e.Number)
+		return fn.call(wide("block_sum", e.Stride), args[0], "&"+fn.element(e.Array, e.Index), strconv.Itoa(e.Number))
 	case loops.Apply:
 		return fn.apply(e, args)
 	}
-	return laneOp(e, args)
+	return fn.laneOp(e, args)
 }
 
 func (fn *function) load(e *loops.Expr) string {
@@ -86,21 +96,21 @@ func (fn *function) load(e *loops.Expr) string {
 	case e.Lanes == 1:
 		return element
 	case e.DType == ir.Bool:
-		return fmt.Sprintf("uir_load_bool_x%d(&%s)", e.Lanes, element)
+		return fn.call(wide("load_bool", e.Lanes), "&"+element)
 	}
-	return fmt.Sprintf("*(const %s *)&%s", valueType(e.DType, e.Lanes), element)
+	return fmt.Sprintf("*(const %s *)&%s", fn.valueType(e.DType, e.Lanes), element)
 }
 
-func call(helper string, args ...string) string {
-	return "uir_" + helper + "(" + strings.Join(args, ", ") + ")"
+func (fn *function) call(helper string, args ...string) string {
+	return fn.use("uir_"+helper) + "(" + strings.Join(args, ", ") + ")"
 }
 
 // guarded calls a helper that is defined on all operands. In tuned code it also reports a fault.
 func (fn *function) guarded(helper string, e *loops.Expr, args []string) string {
 	if !fn.tuned {
-		return call(helper, args...)
+		return fn.call(helper, args...)
 	}
-	return call("checked_"+helper, append(args, "host.fault", strconv.Itoa(int(e.Fault)))...)
+	return fn.call("checked_"+helper, append(args, "host.fault", strconv.Itoa(int(e.Fault)))...)
 }
 
 func cast(ctype, text string) string { return "(" + ctype + ")" + operand(text) }

@@ -14,7 +14,8 @@ const maxNameLength = 20
 type function struct {
 	*file
 	strings.Builder
-	depth int
+	depth   int
+	helpers []string // those that it uses, in the order of its text
 
 	// anonymous leaves the program's names out, so that functions that do the same to other arrays come out equal.
 	anonymous bool
@@ -29,6 +30,18 @@ func (f *file) newFunction() *function {
 		file: f, depth: 1,
 		arrays: map[*loops.Array]string{}, locals: map[*loops.Local]string{}, atoms: map[*affine.Atom]string{},
 	}
+}
+
+// use notes that the function needs a helper, and returns its name.
+func (fn *function) use(helper string) string {
+	fn.helpers = append(fn.helpers, helper)
+	return helper
+}
+
+// body prints a function's statements, and hands the helpers that it needs to the file.
+func (fn *function) body(statements []loops.Stmt) {
+	fn.block(statements)
+	fn.linked = append(fn.linked, fn.helpers...)
 }
 
 // newName makes a name from the program's. Lower case and a number keep it clear of keywords, macros and helpers.
@@ -76,7 +89,7 @@ func (fn *function) inner(free *loops.Captures, anonymous bool) (*function, []ca
 		inner.arrays[a] = add(fn.elementType(a)+" *restrict", a.Name, fn.arrays[a])
 	}
 	for _, local := range free.Locals {
-		inner.locals[local] = add(valueType(local.DType, local.Lanes), local.Name, fn.locals[local])
+		inner.locals[local] = add(fn.valueType(local.DType, local.Lanes), local.Name, fn.locals[local])
 	}
 	for _, atom := range free.Atoms {
 		inner.atoms[atom] = add(fn.indexType, atom.Name, fn.atoms[atom])
@@ -103,7 +116,7 @@ func outerName(c capture) string   { return c.outer }
 
 func (fn *function) routine(r loops.Routine) {
 	inner, captures := fn.inner(r.Captures, !r.Interleaved || len(fn.defined) > maxNamedDefinitions || fn.anonymous)
-	inner.block(r.Body)
+	inner.body(r.Body)
 	storage := "static"
 	if fn.tuned {
 		storage = "__attribute__((noinline)) static"
@@ -129,13 +142,13 @@ func (fn *function) parallel(loop loops.For) {
 		}
 	}
 	inner.bind(loop.Var, "task")
-	inner.block(loop.Body)
+	inner.body(loop.Body)
 	name := fn.define("loop", fmt.Sprintf("struct %[1]s_args { %[2]s; };\nstatic void %[1]s(int32_t task, %[3]svoid *ctx) {\n%[4]s}\n",
 		nameMark, join(captures, declaration, "; ", "char unused"), worker, inner.String()))
 
-	run := "uir_parallel_for("
-	if fn.tuned {
-		run = fmt.Sprintf("host.pool(%d, ", fn.threads)
+	run := fmt.Sprintf("host.pool(%d, ", fn.threads)
+	if !fn.tuned {
+		run = fn.use("uir_parallel_for") + "("
 	}
 	fn.line("%s%s, %s, &(struct %[3]s_args){%s});", run, fn.index(loop.Count), name, join(captures, outerName, ", ", "0"))
 }

@@ -31,7 +31,7 @@ func (fn *function) stmt(s loops.Stmt) {
 	case loops.Let:
 		value := fn.expr(s.Value)
 		fn.locals[s.Local] = fn.newName(s.Local.Name)
-		fn.line("%s %s = %s;", valueType(s.Local.DType, s.Local.Lanes), fn.locals[s.Local], value)
+		fn.line("%s %s = %s;", fn.valueType(s.Local.DType, s.Local.Lanes), fn.locals[s.Local], value)
 	case loops.Assign:
 		fn.line("%s = %s;", fn.locals[s.Local], fn.expr(s.Value))
 	case loops.Symbol:
@@ -52,13 +52,14 @@ func (fn *function) stmt(s loops.Stmt) {
 	case loops.Prefetch:
 		fn.line("__builtin_prefetch(&%s, 0, 2);", fn.element(s.Array, s.Index))
 	case loops.StreamCopy:
-		fn.line("uir_stream_copy_x%d(&%s, &%s, %d);", s.Lanes, fn.element(s.To.Array, s.To.Index), fn.element(s.From.Array, s.From.Index), s.To.Len)
+		to, from := fn.element(s.To.Array, s.To.Index), fn.element(s.From.Array, s.From.Index)
+		fn.line("%s;", fn.call(wide("stream_copy", s.Lanes), "&"+to, "&"+from, strconv.Itoa(s.To.Len)))
 	case loops.Routine:
 		fn.routine(s)
 	case loops.Scope:
 		fn.braces("", func() { fn.block(s.Body) })
 	case loops.Fence:
-		fn.line("uir_fence();")
+		fn.line("%s;", fn.call("fence"))
 	case loops.Declare:
 		fn.declare(s)
 	default:
@@ -88,11 +89,11 @@ func (fn *function) store(s loops.Store) {
 	case lanes == 1:
 		fn.line("%s = %s;", element, value)
 	case s.Array.DType == ir.Bool:
-		fn.line("uir_store_bool_x%d(&%s, %s);", lanes, element, value)
+		fn.line("%s;", fn.call(wide("store_bool", lanes), "&"+element, value))
 	case s.Stream:
-		fn.line("uir_stream_x%d(&%s, (f32x%[1]d)(%[3]s));", lanes, element, value)
+		fn.line("%s;", fn.call(wide("stream", lanes), "&"+element, "("+fn.valueType(ir.F32, lanes)+")("+value+")"))
 	default:
-		fn.line("*(%s *)&%s = %s;", valueType(s.Array.DType, lanes), element, value)
+		fn.line("*(%s *)&%s = %s;", fn.valueType(s.Array.DType, lanes), element, value)
 	}
 }
 

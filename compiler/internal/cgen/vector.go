@@ -18,7 +18,7 @@ func wide(helper string, lanes int) string {
 }
 
 // laneOp prints the expressions that move values between lanes.
-func laneOp(e *loops.Expr, args []string) string {
+func (fn *function) laneOp(e *loops.Expr, args []string) string {
 	if e.Lanes > 1 && e.Args[0].Lanes == 1 && e.DType == ir.Bool {
 		for i := range args {
 			args[i] = "-" + cast("int32_t", args[i])
@@ -26,12 +26,12 @@ func laneOp(e *loops.Expr, args []string) string {
 	}
 	switch e.Kind {
 	case loops.Broadcast:
-		return call(wide("splat_"+valueType(e.DType, e.Lanes)[:3], e.Lanes), args[0])
+		return fn.call(wide("splat_"+laneType(e.DType), e.Lanes), args[0])
 	case loops.Assemble:
 		if e.Args[0].Lanes > 1 {
-			return joined(e, args)
+			return fn.joined(e, args)
 		}
-		return fmt.Sprintf("((%s){%s})", valueType(e.DType, e.Lanes), strings.Join(args, ", "))
+		return fmt.Sprintf("((%s){%s})", fn.valueType(e.DType, e.Lanes), strings.Join(args, ", "))
 	case loops.Lane:
 		if e.DType == ir.Bool {
 			return fmt.Sprintf("(%s)[%d] != 0", args[0], e.Number)
@@ -43,21 +43,21 @@ func laneOp(e *loops.Expr, args []string) string {
 			return pick/4*e.Lanes + lane/4*4 + pick%4
 		})
 	case loops.Horizontal:
-		return call(wide(fmt.Sprintf("across_%v_%v", e.Op, e.DType), e.Args[0].Lanes), args[0])
+		return fn.call(wide(fmt.Sprintf("across_%v_%v", e.Op, e.DType), e.Args[0].Lanes), args[0])
 	}
 	panic(fmt.Sprintf("cgen: expression of kind %d is not linearized", e.Kind))
 }
 
 // joined prints a vector that is made of groups of four lanes.
-func joined(e *loops.Expr, groups []string) string {
+func (fn *function) joined(e *loops.Expr, groups []string) string {
 	helper := "join" + strconv.Itoa(len(groups))
 	if e.DType == ir.F32 {
-		return call(helper, groups...)
+		return fn.call(helper, groups...)
 	}
 	for i, group := range groups {
-		groups[i] = cast("f32x4", group)
+		groups[i] = cast(fn.valueType(ir.F32, 4), group)
 	}
-	return cast(valueType(e.DType, e.Lanes), call(helper, groups...))
+	return cast(fn.valueType(e.DType, e.Lanes), fn.call(helper, groups...))
 }
 
 func shuffle(first, second string, lanes int, source func(lane int) int) string {

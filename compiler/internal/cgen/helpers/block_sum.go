@@ -1,5 +1,10 @@
-/* The in-order sum of total and n terms, or NaN if it cannot be had at once. n is a multiple of 2 vectors.
-   docs/exact-sum.md gives the argument. */
+package helpers
+
+// blockSum is the one helper of exact sums.
+var blockSum = []helper{
+	// The in-order sum of total and n terms, or NaN if it cannot be had at once. n is a multiple of 2 vectors.
+	// docs/exact-sum.md gives the argument.
+	{"uir_block_sum_x$", needs{"uir_bitcast_f32", "f32x$", "i32x$", "uir_max_i32_x$", "uir_any_x$", "uir_across_x$", "uir_plus"}, `
 static inline float uir_block_sum_x$(float total, const float *terms, int64_t n) {
   int32_t bits;
   memcpy(&bits, &total, 4);
@@ -23,4 +28,5 @@ static inline float uir_block_sum_x$(float total, const float *terms, int64_t n)
   float rise = (size[0] + outward) * 0.5f, fall = (size[0] - outward) * 0.5f;
   if (!(size[0] < 0.5f * power && rise < 2.0f * power - start && fall < start - power)) return NAN;
   return total + sum[0];
+}`},
 }
