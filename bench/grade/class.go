@@ -14,6 +14,7 @@ import (
 	"github.com/uirjit/uirjit/bench/grade/internal/submission"
 	"github.com/uirjit/uirjit/bench/grade/internal/suite"
 	"github.com/uirjit/uirjit/bench/grade/internal/text"
+	"github.com/uirjit/uirjit/compiler"
 )
 
 // ClassOptions adjust [Class].
@@ -55,7 +56,7 @@ func Class(ctx context.Context, s *Suite, submissions []string, out string, opti
 	if err := os.MkdirAll(out, 0o777); err != nil {
 		return nil, err
 	}
-	c := class{judge: j, suite: s, out: out, options: options, identity: identity{s.name(), suite.Hash(s.cases)}}
+	c := class{judge: j, suite: s, out: out, options: options, identity: identity{s.name(), suite.Hash(s.loaded.Cases)}}
 	c.conditions.Uirjit = options.Version
 	if c.policy, err = newPolicy(s, options.Options, append([]string{out}, submissions...)...); err != nil {
 		return nil, err
@@ -97,7 +98,8 @@ type class struct {
 
 type student struct {
 	submission.Submission
-	hash string
+	hash    string
+	edition compiler.Edition // in which it gets the tests; 0 until that is known
 }
 
 // findAll passes over the teacher's own folders, which a pattern such as * matches too.
@@ -143,6 +145,9 @@ func (c *class) survey(ctx context.Context, students []*student) error {
 		if len(old.Tests) > 0 && old.Suite.SHA256 != c.identity.SHA256 {
 			otherSuite++
 		}
+		if err := c.recallEdition(ctx, s, old); err != nil {
+			return err
+		}
 		kept, due := c.resume(s, old)
 		c.progress.Kept, c.progress.Due = c.progress.Kept+len(kept.Tests), c.progress.Due+len(due)
 	}
@@ -152,6 +157,39 @@ func (c *class) survey(ctx context.Context, students []*student) error {
 	}
 	return nil
 }
+
+// recallEdition settles the student's edition if that decides which stored results hold. A right answer in the record
+// saves building the submission to ask it.
+func (c *class) recallEdition(ctx context.Context, s *student, old *record) error {
+	if s.edition = c.edition; s.edition != 0 || !s.made(old) || len(old.Tests) == 0 {
+		return nil
+	}
+	if s.edition = old.provenEdition(); s.edition != 0 {
+		return nil
+	}
+	candidate, err := c.open(ctx, s)
+	if err == nil {
+		candidate.Close()
+	}
+	return err
+}
+
+// open builds a submission, and finds out its edition unless that is known.
+func (c *class) open(ctx context.Context, s *student) (examinee, error) {
+	opened, err := s.Open(ctx, c.policy)
+	if err != nil || s.edition != 0 {
+		return examinee{opened, s.edition}, err
+	}
+	candidate, err := c.admit(ctx, s.Name, opened)
+	if err != nil {
+		opened.Close()
+	}
+	s.edition = candidate.edition
+	return candidate, err
+}
+
+// made reports whether a record is of the submission as it is now.
+func (s *student) made(r *record) bool { return s.hash != "" && s.hash == r.Submission.SHA256 }
 
 // previous gives the student's stored record, or an empty one.
 func (c *class) previous(s *student) (*record, error) {
@@ -166,13 +204,13 @@ func (c *class) previous(s *student) (*record, error) {
 func (c *class) resume(s *student, old *record) (r *record, due []*test) {
 	r = &record{Version: recordVersion, Submission: identity{s.Name, s.hash}, Suite: c.identity}
 	known := map[string]entry{}
-	if s.hash != "" && s.hash == old.Submission.SHA256 {
+	if s.made(old) {
 		for _, e := range old.Tests {
 			known[e.Test] = e
 		}
 	}
 	for _, t := range c.tests {
-		if e, ok := known[t.Name]; ok && c.holds(t, e, old.Runs[e.Run]) {
+		if e, ok := known[t.Name]; ok && old.Runs[e.Run].edition() == s.edition && c.holds(t, e, old.Runs[e.Run]) {
 			r.add(t, t.score(e.Result), old.Runs[e.Run])
 		} else {
 			due = append(due, t)
@@ -186,6 +224,8 @@ func (c *class) holds(t *test, e entry, then run) bool {
 	now := c.conditions
 	switch {
 	case e.SHA256 != t.SHA256, e.Timed != t.timed(), then.Threads != now.Threads:
+		return false
+	case (e.Status == Skipped) != (t.skip != nil), t.threadedSpeed && then.AllCPUs != now.AllCPUs:
 		return false
 	case c.options.Seed != 0 && then.Seed != now.Seed:
 		return false
@@ -236,13 +276,15 @@ func (c *class) grade(ctx context.Context, s *student) error {
 
 // examine runs the tests that are left, and saves the record after each.
 func (c *class) examine(ctx context.Context, s *student, r *record, due []*test) error {
-	candidate, err := s.Open(ctx, c.policy)
+	candidate, err := c.open(ctx, s)
 	if err != nil {
 		return err
 	}
 	defer candidate.Close()
+	conditions := c.conditions
+	conditions.Edition = int(candidate.edition)
 	return c.runAll(ctx, candidate, due, func(t *test, result Result) error {
-		r.add(t, result, c.conditions)
+		r.add(t, result, conditions)
 		if result.Speed != nil && result.Speed.noisy() && !slices.Contains(c.noisy, text.Line(s.Name)) {
 			c.noisy = append(c.noisy, text.Line(s.Name))
 		}

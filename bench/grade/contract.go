@@ -40,8 +40,8 @@ var (
 	assertLine  = regexp.MustCompile(`(?m)^assert failed:.*`)
 )
 
-func checkRun(ctx context.Context, candidate *submission.Compiler, key *answerKey) (note string, err error) {
-	result, err := candidate.Ask(ctx, submission.Run, key.request)
+func checkRun(ctx context.Context, candidate examinee, key *answerKey) (note string, err error) {
+	result, err := candidate.Ask(ctx, submission.Run, candidate.request(key))
 	if err != nil {
 		return "", err
 	}
@@ -50,7 +50,7 @@ func checkRun(ctx context.Context, candidate *submission.Compiler, key *answerKe
 	lines := assertLine.FindAllString(string(result.Stderr), 2)
 	switch {
 	case result.ExitCode != want.status:
-		cause = fmt.Sprintf("run should exit %d, since %s, but it %s", want.status, want.since, result)
+		cause = fmt.Sprintf("run should exit %d, since %s, but it %s", want.status, want.since, result.Result)
 	case want.kind == compiler.Invalid && !invalidLine.Match(result.Stderr):
 		cause = `run exited 2 rightly, but no line of its stderr starts with "invalid:"`
 	case assert != nil && len(lines) != 1:
@@ -60,22 +60,27 @@ func checkRun(ctx context.Context, candidate *submission.Compiler, key *answerKe
 	default:
 		return fmt.Sprintf("run exited %d, since %s", want.status, want.since), nil
 	}
-	failure := candidate.Blame(cause, result)
+	return "", blame(candidate, cause, result, want.reason)
+}
+
+// blame makes a failure of a wrong answer, with the interpreter's reason, if it has one, beside the compiler's.
+func blame(candidate examinee, cause string, answer submission.Answer, reason error) *submission.Failure {
+	failure := candidate.Blame(cause, answer.Result)
 	if failure.Detail != "" {
 		failure.Detail = "the compiler says: " + strings.TrimSpace(failure.Detail)
 	}
-	if want.reason != nil {
-		failure.Detail = paragraphs("the interpreter says: "+want.reason.Error(), failure.Detail)
+	if reason != nil {
+		failure.Detail = paragraphs("the interpreter says: "+reason.Error(), failure.Detail)
 	}
-	return "", failure
+	return failure
 }
 
 // Parsing a url= would have uirjit read a file or fetch an address for the submission. %out reaches no buffer, so
 // nothing is lost without them.
 var dataSource = regexp.MustCompile(`(url|sha256)=\S*`)
 
-func checkSimplify(ctx context.Context, candidate *submission.Compiler, t *test, seed uint64) (note string, err error) {
-	printed, err := candidate.Output(ctx, submission.Simplify, t.key.request)
+func checkSimplify(ctx context.Context, candidate examinee, t *test, seed uint64) (note string, err error) {
+	printed, err := candidate.Output(ctx, submission.Simplify, candidate.request(t.key))
 	if err != nil {
 		return "", err
 	}
@@ -90,7 +95,7 @@ func checkSimplify(ctx context.Context, candidate *submission.Compiler, t *test,
 	// The output is the submission's, so the work that it asks for is bounded too.
 	ctx, cancel := context.WithTimeout(ctx, max(t.Time, minCheckTime))
 	defer cancel()
-	simplified, err := compiler.Parse(ctx, "output", dataSource.ReplaceAll(source, []byte(" ")))
+	simplified, err := compiler.ParseOptions{Edition: t.Edition}.Parse(ctx, "output", dataSource.ReplaceAll(source, []byte(" ")))
 	if err != nil && ctx.Err() == nil {
 		return fail("simplify printed an invalid program", err.Error())
 	}

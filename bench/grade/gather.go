@@ -38,7 +38,8 @@ func Gather(out string) (*Standings, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := gathering{suites: groups{}, cpus: groups{}, compilers: groups{}, threads: groups{}, baselines: groups{}}
+	g := gathering{suites: groups{}, cpus: groups{}, compilers: groups{}, threads: groups{}, baselines: groups{},
+		cpuCounts: groups{}, skipped: map[string]bool{}}
 	for _, folder := range folders {
 		dir := filepath.Join(out, folder.Name())
 		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
@@ -60,6 +61,9 @@ func Gather(out string) (*Standings, error) {
 		return nil, fmt.Errorf("%s holds no complete %s to gather: name the submissions to grade", out, recordFile)
 	}
 	g.compare()
+	if skipped := slices.Sorted(maps.Keys(g.skipped)); len(skipped) > 0 {
+		g.warn("tests of weeks that uirjit does not support are skipped, and count for nobody: %s", strings.Join(skipped, ", "))
+	}
 	var grades bytes.Buffer
 	if err := g.writeCSV(&grades, out); err != nil {
 		return nil, err
@@ -80,6 +84,8 @@ type gathering struct {
 	Standings
 	columns                                     map[string]int // each test's place among the CSV's test columns
 	suites, cpus, compilers, threads, baselines groups
+	cpuCounts                                   groups          // for the speed tests that have a thread loop
+	skipped                                     map[string]bool // by test
 }
 
 // groups gives, for each value that some condition of grading had, the submissions graded under it.
@@ -110,6 +116,16 @@ func (g *gathering) add(name string, r *record) {
 		if e.Status == Faulty {
 			g.warn("%s counts for nobody: %s", e.Test, e.Cause)
 		}
+		if e.Status == Skipped {
+			g.skipped[e.Test] = true
+			continue
+		}
+		if e.Speed != nil && e.Speed.CPUs > 0 {
+			g.cpuCounts.add(strconv.Itoa(e.Speed.CPUs), name)
+			if e.Speed.tooFewCPUs() {
+				g.warn("%s was timed on fewer than %d CPUs, too few to tell whether its thread loops run in parallel", e.Test, enoughCPUs)
+			}
+		}
 		under := r.Runs[e.Run]
 		g.cpus.add(under.Machine.CPU, name)
 		g.compilers.add(under.Machine.CC, name)
@@ -130,7 +146,8 @@ func (g *gathering) compare() {
 	for _, condition := range []struct {
 		what string
 		groups
-	}{{"suites", g.suites}, {"CPUs", g.cpus}, {"C compilers", g.compilers}, {"thread counts", g.threads}, {"baselines", g.baselines}} {
+	}{{"suites", g.suites}, {"CPUs", g.cpus}, {"C compilers", g.compilers}, {"thread counts", g.threads}, {"baselines", g.baselines},
+		{"numbers of CPUs", g.cpuCounts}} {
 		var values []string
 		for _, value := range slices.Sorted(maps.Keys(condition.groups)) {
 			names := condition.groups[value]
@@ -172,7 +189,9 @@ func (g *gathering) writeCSV(w io.Writer, out string) error {
 			cells[totals-1] = decimal(round(row.SpeedUp))
 		}
 		for _, e := range r.Tests {
-			if column, known := g.columns[e.Test]; known {
+			if column, known := g.columns[e.Test]; known && e.Status == Skipped {
+				cells[totals+column] = string(Skipped)
+			} else if known {
 				cells[totals+column] = decimal(e.Score)
 			}
 		}

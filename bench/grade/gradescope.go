@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/uirjit/uirjit/bench/grade/internal/text"
+	"github.com/uirjit/uirjit/compiler"
 )
 
 // gradescopeResults is the results.json that Gradescope reads. Every format is "text", which it shows as typed.
@@ -23,7 +24,7 @@ type gradescopeTest struct {
 	Name       string  `json:"name"`
 	Score      float64 `json:"score"`
 	MaxScore   float64 `json:"max_score"`
-	Status     Status  `json:"status"`
+	Status     Status  `json:"status,omitempty"`
 	Output     string  `json:"output"`
 	Visibility string  `json:"visibility"`
 }
@@ -44,16 +45,21 @@ func (r *record) forGradescope(replay func(test string, under run) string) *grad
 		StdoutVisibility: "hidden",
 		Leaderboard:      []gradescopeColumn{{"Score", total.Score}, {"Speed-up", round(total.SpeedUp)}},
 	}
-	var baseline, howToReplay string
+	var edition, baseline, howToReplay string
 	for _, e := range r.Tests {
 		under := r.Runs[e.Run]
 		test := gradescopeTest{text.Line(e.Test), e.Score, e.MaxScore, e.Status, e.summary(), "visible"}
+		if under.edition() == compiler.SecondEdition {
+			edition = "The tests are in the second edition of the language."
+		}
 		if e.Timed {
 			baseline = fmt.Sprintf("Speed is measured against %s, on %s.", under.Baseline.Name, under.Machine)
 		}
 		switch {
 		case e.Status == Faulty:
 			test.Status, test.Output = Passed, "This test is faulty, and counts for nobody."
+		case e.Status == Skipped: // Gradescope knows no status but passed and failed
+			test.Status, test.Output = "", "This test is skipped, and counts for nobody: "+e.Cause+"."
 		case !e.Hidden && (e.Status == Failed || e.Timed):
 			test.Output = paragraphs(test.Output, e.Detail, "Replay: "+replay(e.Test, under))
 			howToReplay = "A command that replays a test has the grader's paths: put in those of your own compiler and your copy of the tests."
@@ -65,7 +71,7 @@ func (r *record) forGradescope(replay func(test string, under run) string) *grad
 		}
 		results.Tests = append(results.Tests, test)
 	}
-	results.Output = paragraphs(baseline, howToReplay)
+	results.Output = paragraphs(edition, baseline, howToReplay)
 	return results
 }
 

@@ -28,29 +28,25 @@ type judge struct {
 	tests      []*test
 	conditions run
 	jobs       int
-	baseline   *submission.Compiler // nil for uirjit's own
-	last       bool                 // no compiler comes after this one, so an answer key can go once it is used
+	edition    compiler.Edition // 0 if each compiler gets the one that it reads
+	embedded   bool             // the suite is the one that exists in both editions
+	notify     func(string)
+	baseline   examinee // with no compiler for uirjit's own
+	last       bool     // no compiler comes after this one, so an answer key can go once it is used
 
 	// machine is held for reading by any work, and for writing while a kernel is timed.
 	machine sync.RWMutex
 }
 
-// A test is a case with what is known of its right answer.
-type test struct {
-	*suite.Case
-	compiler.Headers
-	index     int
-	malformed error // why the headers cannot be read
-
-	key *answerKey // nil until it is needed
-}
-
 // An answerKey is all that is computed once for a test, whoever takes it.
 type answerKey struct {
-	request submission.Request
-	program *compiler.Program // nil if it is invalid
-	fault   error             // a *fault, if the test cannot be used
-	outcome outcome           // of run
+	request   submission.Request
+	respelled suite.Handout     // an embedded test in the second edition
+	program   *compiler.Program // nil if it is invalid
+	fault     error             // a *fault, if the test cannot be used
+	outcome   outcome           // of run
+	verdict   compiler.Verdict  // of the outcome command
+	refusal   error             // why render must refuse a rejected test; nil if it need not
 
 	reference *verify.Reference // for a render test that is judged by its bits
 	baseline  *verify.CKernel   // for a timed test
@@ -73,22 +69,16 @@ func newJudge(ctx context.Context, s *Suite, options Options, confineCompilers b
 	if options.Jobs < 0 || options.Threads < 0 || options.Threads > maxThreads {
 		return nil, fmt.Errorf("jobs cannot be negative, and threads must be from 1 to %d", maxThreads)
 	}
-	j := &judge{jobs: cmp.Or(options.Jobs, runtime.GOMAXPROCS(0))}
-	hasKernels := false
-	for i, c := range s.cases {
-		t := &test{Case: c, index: i}
-		t.Headers, t.malformed = compiler.ReadHeaders(c.Source)
-		j.tests, hasKernels = append(j.tests, t), hasKernels || t.Render
+	j := &judge{
+		edition: s.loaded.Edition, embedded: len(s.paths) == 0, jobs: cmp.Or(options.Jobs, runtime.GOMAXPROCS(0)),
+		notify: options.Notice,
 	}
 	missing := sandbox.Probe().Missing()
 	if len(missing) > 0 && confineCompilers && !options.Trust {
 		return nil, &native.EnvironmentError{Err: fmt.Errorf("this system cannot confine other people's code. It lacks\n  %s\n"+
 			"If you trust that code, or the machine is disposable, pass --trust", strings.Join(missing, "\n  "))}
 	}
-	toolchain, err := native.FindToolchain(ctx)
-	if err != nil && hasKernels {
-		return nil, err
-	}
+	toolchain, noToolchain := native.FindToolchain(ctx)
 	j.conditions = run{
 		Seed:      cmp.Or(options.Seed, 1+rand.Uint64N(1<<52)), // few enough bits for any reader of JSON
 		Baseline:  identity{Name: text.Line(options.BaselineName())},
@@ -99,9 +89,26 @@ func newJudge(ctx context.Context, s *Suite, options Options, confineCompilers b
 		AllowRead: options.AllowRead,
 
 		BuildSeconds: options.buildTime().Seconds(),
+		AllCPUs:      options.Threads == 0,
+	}
+	for i, c := range s.loaded.Cases {
+		t, err := j.newTest(ctx, c)
+		if err != nil {
+			return nil, err
+		} else if noToolchain != nil && t.Render && t.skip == nil {
+			return nil, noToolchain
+		}
+		t.index, j.tests = i, append(j.tests, t)
+	}
+	if s.loaded.Note != "" {
+		j.notice("%s", s.loaded.Note)
 	}
 	if options.Baseline != "" {
-		if j.baseline, err = submission.Command(options.Baseline); err != nil {
+		baseline, err := submission.Command(options.Baseline)
+		if err == nil {
+			j.baseline, err = j.admit(ctx, "the baseline", baseline)
+		}
+		if err != nil {
 			return nil, fmt.Errorf("the baseline: %w", err)
 		}
 		j.conditions.Baseline.SHA256 = j.baseline.Hash()
@@ -111,28 +118,14 @@ func newJudge(ctx context.Context, s *Suite, options Options, confineCompilers b
 
 const maxThreads = 256
 
-// goal is the speed-up that the test asks for, or 0. A rubric's target takes the place of a header's threshold.
-func (t *test) goal() float64 {
-	if !t.Render {
-		return 0 // a rubric's pattern may cover tests that have no kernel
+func (j *judge) notice(format string, args ...any) {
+	if j.notify != nil {
+		j.notify(text.Line(fmt.Sprintf(format, args...)))
 	}
-	return cmp.Or(t.Target, t.Speed)
-}
-
-func (t *test) timed() bool { return t.goal() > 0 }
-
-// score applies the test's terms to a result, new or stored.
-func (t *test) score(r Result) Result {
-	r.Test, r.Hidden, r.Timed = t.Name, t.Hidden, t.timed()
-	if r.Speed != nil {
-		r.Speed = new(*r.Speed)
-		r.Speed.Goal, r.Speed.Required = t.goal(), t.Target == 0
-	}
-	return r.scored(t.Weight)
 }
 
 // runAll gives the tests to a compiler, several at once, and calls done with each result, one at a time.
-func (j *judge) runAll(ctx context.Context, candidate *submission.Compiler, tests []*test, done func(*test, Result) error) error {
+func (j *judge) runAll(ctx context.Context, candidate examinee, tests []*test, done func(*test, Result) error) error {
 	group, work := errgroup.WithContext(ctx)
 	group.SetLimit(j.jobs)
 	var reporting sync.Mutex
@@ -143,7 +136,7 @@ func (j *judge) runAll(ctx context.Context, candidate *submission.Compiler, test
 				return err
 			}
 			if j.last {
-				t.key = nil
+				t.key, t.program = nil, nil
 			}
 			reporting.Lock()
 			defer reporting.Unlock()
@@ -154,9 +147,12 @@ func (j *judge) runAll(ctx context.Context, candidate *submission.Compiler, test
 }
 
 // run gives one test to a compiler. The error is never that compiler's doing, or the test's.
-func (j *judge) run(ctx context.Context, candidate *submission.Compiler, t *test) (Result, error) {
+func (j *judge) run(ctx context.Context, candidate examinee, t *test) (Result, error) {
 	if err := ctx.Err(); err != nil {
 		return Result{}, err
+	}
+	if t.skip != nil {
+		return t.score(Result{Status: Skipped, Cause: t.skip.Cause, Detail: text.Block(t.skip.Detail)}), nil
 	}
 	result := Result{Status: Passed}
 	j.machine.RLock()
@@ -198,16 +194,10 @@ type rightAnswer struct {
 	kernel *verify.CKernel
 }
 
-// check puts each question that the test's headers ask. A file with no header is a run test.
-func (j *judge) check(ctx context.Context, candidate *submission.Compiler, t *test) (right rightAnswer, err error) {
-	if t.key == nil {
-		key := &answerKey{}
-		if err := j.prepare(ctx, t, key); errors.As(err, new(*fault)) {
-			key.fault = err
-		} else if err != nil {
-			return right, err
-		}
-		t.key = key
+// check puts each question that the test asks, until one is answered wrongly.
+func (j *judge) check(ctx context.Context, candidate examinee, t *test) (right rightAnswer, err error) {
+	if err := j.prepareOnce(ctx, t); err != nil {
+		return right, err
 	}
 	ask := func(wanted bool, question func() (note string, err error)) {
 		if wanted && err == nil {
@@ -218,6 +208,8 @@ func (j *judge) check(ctx context.Context, candidate *submission.Compiler, t *te
 	}
 	err = t.key.fault
 	ask(t.asksToRun(), func() (string, error) { return checkRun(ctx, candidate, t.key) })
+	ask(t.asksOutcome(), func() (string, error) { return checkOutcome(ctx, candidate, t.key) })
+	ask(t.key.refusal != nil, func() (string, error) { return checkRefusal(ctx, candidate, t.key) })
 	ask(t.Simplify, func() (string, error) { return checkSimplify(ctx, candidate, t, j.conditions.Seed) })
 	ask(t.Render, func() (string, error) {
 		report, err := j.checkRender(ctx, candidate, t, t.key)
@@ -230,22 +222,41 @@ func (j *judge) check(ctx context.Context, candidate *submission.Compiler, t *te
 	return right, err
 }
 
-func (t *test) asksToRun() bool { return t.Expect != "" || !t.Simplify && !t.Render }
+// prepareOnce gives the test its key, which holds any fault of the test.
+func (j *judge) prepareOnce(ctx context.Context, t *test) error {
+	if t.key != nil {
+		return nil
+	}
+	key := &answerKey{}
+	if err := j.prepare(ctx, t, key); errors.As(err, new(*fault)) {
+		key.fault = err
+	} else if err != nil {
+		return err
+	}
+	t.key = key
+	return nil
+}
 
-// prepare fills in the key from the interpreter, and returns a *fault if a header disagrees with it.
+// prepare fills in the key from the interpreter, and returns a *fault if a header or the name disagrees with it.
 func (j *judge) prepare(ctx context.Context, t *test, key *answerKey) error {
-	program, invalid := t.Parse(ctx)
-	if invalid != nil && !errors.As(invalid, new(*compiler.InvalidError)) {
-		return invalid
-	} else if t.malformed != nil {
+	program, invalid := t.program, t.invalid
+	if t.malformed != nil {
 		return faultf(t.malformed, "its headers cannot be read")
 	}
 	files, err := t.Handout(program)
 	if err != nil {
 		return faultf(err, "its data cannot be loaded")
 	}
-	key.program, key.request = program, submission.Request{Test: t.Name, Files: files, Time: t.Time}
+	key.program, key.request = program, submission.Request{Test: t.Name, Files: files, Time: t.Time, Week: t.Week}
+	if j.embedded {
+		if key.respelled, err = t.RespelledHandout(ctx); err != nil {
+			return err
+		}
+	}
 
+	if t.asksOutcome() {
+		return prepareOutcome(ctx, t, key)
+	}
 	if t.asksToRun() {
 		reason := invalid
 		if reason == nil {

@@ -12,6 +12,7 @@ type junitSuite struct {
 	Tests    int         `xml:"tests,attr"`
 	Failures int         `xml:"failures,attr"`
 	Errors   int         `xml:"errors,attr"`
+	Skipped  int         `xml:"skipped,attr"`
 	Seconds  float64     `xml:"time,attr"`
 	Cases    []junitCase `xml:"testcase"`
 }
@@ -22,6 +23,7 @@ type junitCase struct {
 	Seconds float64       `xml:"time,attr"`
 	Failure *junitProblem `xml:"failure"`
 	Error   *junitProblem `xml:"error"`
+	Skipped *junitProblem `xml:"skipped"`
 	Output  string        `xml:"system-out,omitempty"`
 }
 
@@ -33,7 +35,7 @@ type junitProblem struct {
 // WriteJUnit saves results as JUnit XML, atomically. A failed test is a failure there, and a faulty one an error.
 func WriteJUnit(file string, results []Result) error {
 	total := Sum(results)
-	suite := junitSuite{Name: "uirjit", Tests: len(results), Failures: total.Failed, Errors: total.Faulty}
+	suite := junitSuite{Name: "uirjit", Tests: len(results), Failures: total.Failed, Errors: total.Faulty, Skipped: total.Skipped}
 	for _, r := range results {
 		c := junitCase{Name: text.Line(r.Test), Class: suite.Name, Seconds: r.Seconds}
 		switch r.Status {
@@ -41,6 +43,8 @@ func WriteJUnit(file string, results []Result) error {
 			c.Output = strings.TrimSpace(r.summary() + "\n" + r.Detail)
 		case Failed:
 			c.Failure = &junitProblem{r.summary(), r.Detail}
+		case Skipped:
+			c.Skipped = &junitProblem{r.summary(), r.Detail}
 		case Faulty:
 			c.Error = &junitProblem{r.summary(), r.Detail}
 		}

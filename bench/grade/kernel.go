@@ -82,13 +82,13 @@ func firstElement(data compiler.Data) float64 {
 }
 
 // checkRender verifies the C that a compiler renders.
-func (j *judge) checkRender(ctx context.Context, candidate *submission.Compiler, t *test, key *answerKey) (*verify.CReport, error) {
-	printed, err := candidate.Output(ctx, submission.Render, key.request)
+func (j *judge) checkRender(ctx context.Context, candidate examinee, t *test, key *answerKey) (*verify.CReport, error) {
+	printed, err := candidate.Output(ctx, submission.Render, candidate.request(key))
 	if err != nil {
 		return nil, err
 	}
 	report, err := verify.C(ctx, key.program, printed.Stdout, verify.COptions{
-		Headers: t.Headers, Timed: t.timed(), Threads: j.conditions.Threads, Reference: key.reference, Hide: candidate.Hidden(),
+		Headers: t.Headers, Timed: t.timed(), Threads: t.threads, Reference: key.reference, Hide: candidate.Hidden(),
 	})
 	switch {
 	case err != nil || report.OK():

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/uirjit/uirjit/bench"
+	"github.com/uirjit/uirjit/compiler"
 )
 
 // The files of an output folder: gradesFile at its top, and the others in a folder for each submission.
@@ -57,6 +58,13 @@ type run struct {
 	AllowRead []string      `json:"allow_read,omitempty"`
 
 	BuildSeconds float64 `json:"build_seconds,omitempty"` // the limit on a submission's build
+
+	Edition int  `json:"edition,omitempty"`  // in which the submission got the tests; records without it are of the first
+	AllCPUs bool `json:"all_cpus,omitempty"` // speed tests with a thread loop got all CPUs, whatever Threads says
+}
+
+func (r run) edition() compiler.Edition {
+	return max(compiler.Edition(r.Edition), compiler.FirstEdition)
 }
 
 type entry struct {
@@ -94,6 +102,16 @@ func (r *record) add(t *test, result Result, under run) {
 		index, r.Runs = len(r.Runs), append(r.Runs, under)
 	}
 	r.Tests = append(r.Tests, entry{result, t.SHA256, index})
+}
+
+// provenEdition is an edition in which the submission has answered a test rightly, or 0.
+func (r *record) provenEdition() compiler.Edition {
+	for _, e := range r.Tests {
+		if e.right() {
+			return r.Runs[e.Run].edition()
+		}
+	}
+	return 0
 }
 
 func (r *record) results() []Result {

@@ -5,6 +5,8 @@ import (
 	"math"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/uirjit/uirjit/bench/grade/internal/text"
 )
 
@@ -18,6 +20,8 @@ const (
 	Failed Status = "failed"
 	// Faulty means that the test itself is wrong. It counts for nobody.
 	Faulty Status = "faulty"
+	// Skipped means that the test is of a week that uirjit does not support. It counts for nobody.
+	Skipped Status = "skipped"
 )
 
 // A Result is what one compiler did on one test. Its texts hold no control codes.
@@ -53,7 +57,14 @@ type Speed struct {
 	Required bool    `json:"required,omitempty"`
 	// Undecided means that the interval still held the goal when sampling stopped. The goal then counts as reached.
 	Undecided bool `json:"undecided,omitempty"`
+	// CPUs is how many both kernels could use, for a "# speed" test with a thread loop. For any other test it is 0.
+	CPUs int `json:"cpus,omitempty"`
 }
+
+// enoughCPUs is how many the course needs to tell a kernel that runs its thread loops in parallel from one that does not.
+const enoughCPUs = 4
+
+func (s Speed) tooFewCPUs() bool { return 0 < s.CPUs && s.CPUs < enoughCPUs }
 
 // String gives the speed-up, its interval and its goal.
 func (s Speed) String() string {
@@ -62,6 +73,12 @@ func (s Speed) String() string {
 		goal = "needs"
 	}
 	line := fmt.Sprintf("%.2fx the baseline [%.2f, %.2f], %s %gx", s.Ratio, s.Low, s.High, goal, s.Goal)
+	if s.CPUs > 0 {
+		line += ", on " + english.Plural(s.CPUs, "CPU", "CPUs")
+	}
+	if s.tooFewCPUs() {
+		line += fmt.Sprintf(" (too few to tell whether its thread loops run in parallel: that takes %d)", enoughCPUs)
+	}
 	if s.Undecided {
 		line += "; undecided, so counted as reached"
 	}
@@ -89,7 +106,7 @@ func (s Speed) credit() float64 {
 func (r Result) scored(weight float64) Result {
 	credit := 0.0
 	switch {
-	case r.Status == Faulty:
+	case r.Status == Faulty, r.Status == Skipped:
 		weight = 0
 	case r.Speed != nil:
 		speed := *r.Speed
@@ -115,6 +132,7 @@ type Total struct {
 	// SpeedUp is the geometric mean over the timed tests. It is 0 unless all of those were right, or a compiler
 	// could raise it by failing its slowest.
 	SpeedUp float64
+	Skipped int
 }
 
 // Sum adds up results.
@@ -130,6 +148,9 @@ func Sum(results []Result) Total {
 			total.Failed++
 		case Faulty:
 			total.Faulty++
+			continue
+		case Skipped:
+			total.Skipped++
 			continue
 		}
 		if r.Timed {
@@ -147,6 +168,9 @@ func Sum(results []Result) Total {
 	}
 	return total
 }
+
+// right reports whether the compiler's answer was right, fast enough or not.
+func (r Result) right() bool { return r.Status == Passed || r.Speed != nil }
 
 // summary is the result in one line, without its name and status. It is empty for an untimed test that passed.
 func (r Result) summary() string {

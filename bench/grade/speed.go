@@ -21,12 +21,12 @@ const baselineTime = time.Minute
 
 // prepareTiming builds the baseline, and the timer whose pool of interpreted inputs the whole class shares.
 func (j *judge) prepareTiming(ctx context.Context, t *test, key *answerKey) (err error) {
-	patient := *t
-	patient.Time = max(t.Time, baselineTime)
-	if key.baseline, err = j.buildBaseline(ctx, &patient, *key); err != nil {
+	relaxed := *t
+	relaxed.Time = max(t.Time, baselineTime)
+	if key.baseline, err = j.buildBaseline(ctx, &relaxed, *key); err != nil {
 		return err
 	}
-	options := verify.TimerOptions{Seed: j.conditions.Seed, Threads: j.conditions.Threads, Time: patient.Time}
+	options := verify.TimerOptions{Seed: j.conditions.Seed, Threads: t.threads, Time: relaxed.Time}
 	key.timer = verify.NewTimer(key.program, options)
 	sample, err := key.timer.Sample(ctx, key.baseline)
 	if errors.As(err, new(*verify.Finding)) {
@@ -38,7 +38,7 @@ func (j *judge) prepareTiming(ctx context.Context, t *test, key *answerKey) (err
 }
 
 func (j *judge) buildBaseline(ctx context.Context, t *test, key answerKey) (*verify.CKernel, error) {
-	if j.baseline == nil {
+	if j.baseline.Compiler == nil {
 		return verify.BuildPlan(ctx, key.program, native.Options{Plan: compiler.Fused, Plain: true})
 	}
 	key.request.Time = t.Time
@@ -62,9 +62,13 @@ func (j *judge) measure(ctx context.Context, t *test, kernel *verify.CKernel) (*
 		}
 		return sample.Nanoseconds, err
 	}
-	return sampleUntilSettled(t.goal(),
+	speed, err := sampleUntilSettled(t.goal(),
 		func() (float64, error) { return sample(t.key.baseline) },
 		func() (float64, error) { return sample(kernel) })
+	if err == nil && t.threadedSpeed {
+		speed.CPUs = min(t.threads, usableCPUs())
+	}
+	return speed, err
 }
 
 // Samples are split into rounds, and a round counts the fastest sample of each kernel, since a disturbance only ever
@@ -84,13 +88,13 @@ type stage struct {
 
 const (
 	callsPerSample = 2 // of a slow kernel: one to warm up
-	patience       = 3 // how many times a stage's time may pass by the wall clock
+	maxSlowdown    = 3 // on a busy machine, a stage may take this many times its time
 )
 
 var (
-	always       = stage{3 * rounds, 5 * time.Second}
-	whileRough   = stage{15 * rounds, 10 * time.Second} // the interval is wider than wantedSpread
-	whileInDoubt = stage{18 * rounds, 30 * time.Second} // the interval holds the goal
+	always         = stage{3 * rounds, 5 * time.Second}
+	whileImprecise = stage{15 * rounds, 10 * time.Second} // the interval is wider than wantedSpread
+	whileUndecided = stage{18 * rounds, 30 * time.Second} // the interval holds the goal
 )
 
 // sampleUntilSettled takes samples of the two kernels by turns, until their ratio is known well enough.
@@ -108,7 +112,9 @@ func sampleUntilSettled(goal float64, baseline, kernel func() (float64, error)) 
 			times[side] = append(times[side], ns)
 		}
 		ifIdle := time.Duration(callsPerSample * float64(pairs) * (slices.Min(times[0]) + slices.Min(times[1])))
-		within := func(s stage) bool { return pairs < s.pairs && ifIdle < s.time && time.Since(started) < patience*s.time }
+		within := func(s stage) bool {
+			return pairs < s.pairs && ifIdle < s.time && time.Since(started) < maxSlowdown*s.time
+		}
 		// The more often sampling may stop, the likelier it stops on an interval that is wrong by chance.
 		if pairs < stats.MinSamples || within(always) || pairs%rounds != 0 && within(current) {
 			continue
@@ -122,10 +128,10 @@ func sampleUntilSettled(goal float64, baseline, kernel func() (float64, error)) 
 			BaselineNS: math.Round(stats.Median(baselines).Value), KernelNS: math.Round(stats.Median(kernels).Value),
 		}
 		switch {
-		case speed.straddles() && within(whileInDoubt):
-			current = whileInDoubt
-		case ratio.Spread() > wantedSpread && within(whileRough):
-			current = whileRough
+		case speed.straddles() && within(whileUndecided):
+			current = whileUndecided
+		case ratio.Spread() > wantedSpread && within(whileImprecise):
+			current = whileImprecise
 		default:
 			return speed, nil
 		}

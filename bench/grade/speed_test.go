@@ -27,8 +27,8 @@ func TestSampling(t *testing.T) {
 	}{
 		{"steady and far from the goal", 2, wave(0.001), always.pairs, false, 0.01},
 		{"two samples in three are disturbed", 2, func(i int) float64 { return float64(1 + i%3) }, always.pairs, false, 0},
-		{"drifting and far from the goal", 2, wave(0.2), whileRough.pairs, false, 1},
-		{"either side of the goal", 4, wavering, whileInDoubt.pairs, true, 0.05},
+		{"drifting and far from the goal", 2, wave(0.2), whileImprecise.pairs, false, 1},
+		{"either side of the goal", 4, wavering, whileUndecided.pairs, true, 0.05},
 	} {
 		sample := 0
 		baseline := func() (float64, error) { return 400, nil }
@@ -59,12 +59,12 @@ func TestAQuietMomentDecidesTheRatio(t *testing.T) {
 func TestLastingDisturbanceIsNoticed(t *testing.T) {
 	sample := 0
 	speed, err := sampleUntilSettled(1.1, func() (float64, error) { return 400, nil }, func() (float64, error) {
-		if sample++; sample > always.pairs/2 && sample < whileRough.pairs/2 {
+		if sample++; sample > always.pairs/2 && sample < whileImprecise.pairs/2 {
 			return 200, nil
 		}
 		return 100, nil
 	})
-	if err != nil || !speed.noisy() || speed.Samples != whileRough.pairs || speed.Ratio != 4 {
+	if err != nil || !speed.noisy() || speed.Samples != whileImprecise.pairs || speed.Ratio != 4 {
 		t.Errorf("got %+v, %v; want a ratio of 4 with a wide interval", speed, err)
 	}
 }

@@ -2,40 +2,65 @@ package grade
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/uirjit/uirjit/bench/grade/internal/suite"
+	"github.com/uirjit/uirjit/compiler"
 )
 
 // A Suite is a list of tests, each with the weight, target and visibility that the rubric gives it.
 type Suite struct {
-	cases  []*suite.Case
+	loaded suite.Suite
 	paths  []string // as given; none for the embedded suite
 	rubric string
 }
 
-// LoadSuite reads the .uir files at or beneath the paths, or with no path the embedded week 6 suite. The path "-" is
-// one test on standard input. rubric names a rubric file; if it is empty, a rubric.toml in a folder applies to that
-// folder's tests.
-func LoadSuite(rubric string, paths ...string) (*Suite, error) {
-	cases, err := suite.Load(paths, rubric)
+// SuiteOptions adjust how a suite is loaded or written. The zero value is ready to use.
+type SuiteOptions struct {
+	// Rubric names a rubric file. If it is empty, a rubric.toml in a folder applies to that folder's tests.
+	Rubric string
+	// Edition is that of all the tests. With 0 the rubric may say, or else the tests' headers, names and spelling
+	// decide; and each compiler gets the embedded suite in the edition that it reads.
+	Edition compiler.Edition
+	// Week is that of the tests that have no weekN folder above them.
+	Week int
+}
+
+// Load reads the .uir files at or beneath the paths, or with no path the embedded week 6 suite. The path "-" is one
+// test on standard input.
+func (o SuiteOptions) Load(ctx context.Context, paths ...string) (*Suite, error) {
+	if o.Edition > compiler.SecondEdition || o.Week < 0 {
+		return nil, fmt.Errorf("there is no edition %d with a week %d", o.Edition, o.Week)
+	}
+	loaded, err := suite.Load(ctx, paths, suite.Options(o))
 	if err != nil {
 		return nil, err
 	}
-	return &Suite{cases, slices.Clone(paths), rubric}, nil
+	return &Suite{*loaded, slices.Clone(paths), o.Rubric}, nil
 }
 
-// WriteSuite writes the embedded suite and its commented rubric into dir, and returns the number of tests. It never
-// overwrites a file.
-func WriteSuite(dir string) (int, error) { return suite.WriteEmbedded(dir) }
+// Write writes the embedded suite and its commented rubric into dir, in the options' edition or else the first, and
+// returns the number of tests. It never overwrites a file.
+func (o SuiteOptions) Write(ctx context.Context, dir string) (int, error) {
+	return suite.WriteEmbedded(ctx, dir, o.Edition)
+}
+
+// LoadSuite is [SuiteOptions.Load] with only a rubric file, which may be empty.
+func LoadSuite(rubric string, paths ...string) (*Suite, error) {
+	return SuiteOptions{Rubric: rubric}.Load(context.Background(), paths...)
+}
+
+// WriteSuite is [SuiteOptions.Write] in the first edition.
+func WriteSuite(dir string) (int, error) { return SuiteOptions{}.Write(context.Background(), dir) }
 
 // Names lists the tests, in the order in which they are reported.
 func (s *Suite) Names() []string {
-	names := make([]string, len(s.cases))
-	for i, c := range s.cases {
+	names := make([]string, len(s.loaded.Cases))
+	for i, c := range s.loaded.Cases {
 		names[i] = c.Name
 	}
 	return names
@@ -47,11 +72,13 @@ func (s *Suite) Filter(pattern string) (*Suite, error) {
 	if err != nil {
 		return nil, err
 	}
-	cases := slices.DeleteFunc(slices.Clone(s.cases), func(c *suite.Case) bool { return !wanted.MatchString(c.Name) })
+	filtered := *s
+	cases := slices.DeleteFunc(slices.Clone(s.loaded.Cases), func(c *suite.Case) bool { return !wanted.MatchString(c.Name) })
 	if len(cases) == 0 {
-		return nil, fmt.Errorf("none of the %d tests of %s matches %q", len(s.cases), s.name(), pattern)
+		return nil, fmt.Errorf("none of the %d tests of %s matches %q", len(s.loaded.Cases), s.name(), pattern)
 	}
-	return &Suite{cases, s.paths, s.rubric}, nil
+	filtered.loaded.Cases = cases
+	return &filtered, nil
 }
 
 func (s *Suite) name() string { return cmp.Or(strings.Join(s.paths, " "), suite.EmbeddedName) }

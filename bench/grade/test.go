@@ -19,7 +19,8 @@ type Options struct {
 	Seed uint64
 	// Jobs is how many tests run at once; 0 means GOMAXPROCS. Nothing else runs while a kernel is timed.
 	Jobs int
-	// Threads is how many threads uir_parallel_for gives a kernel; 0 means 1.
+	// Threads is how many threads uir_parallel_for gives a kernel. With 0, a "# speed" test that has a thread loop gets
+	// all CPUs, as in the course, and every other test gets one thread.
 	Threads int
 	// Baseline is the command line of a trusted compiler whose kernels speed is measured against. If it is empty, the
 	// baseline is uirjit's own frozen one.
@@ -31,6 +32,8 @@ type Options struct {
 	Trust bool
 	// BuildTime bounds a submission's "build"; 0 means DefaultBuildTime.
 	BuildTime time.Duration
+	// Notice, if not nil, is told in a sentence each choice of edition that was made for the caller.
+	Notice func(string)
 }
 
 // DefaultBuildTime is how long a submission's "build" may run, unless [Options] says otherwise.
@@ -48,6 +51,8 @@ type TestOptions struct {
 	Options
 	// Confine runs the compiler as [Class] does. It must then be a submission's path, not a command line.
 	Confine bool
+	// IsUirjit says that the compiler is uirjit, which alone is told the edition and the week of each test.
+	IsUirjit bool
 	// Report, if not nil, gets each result as soon as it and all before it are known.
 	Report func(Result)
 }
@@ -66,11 +71,18 @@ func Test(ctx context.Context, s *Suite, command string, options TestOptions) ([
 		return nil, err
 	}
 	policy.Confined = policy.Confined && options.Confine
-	candidate, err := submission.OpenAny(ctx, command, policy)
+	opened, err := submission.OpenAny(ctx, command, policy)
 	if err != nil {
 		return nil, err
 	}
-	defer candidate.Close()
+	defer opened.Close()
+	if opened.IsUirjit = options.IsUirjit; options.IsUirjit {
+		j.edition = cmp.Or(j.edition, compiler.FirstEdition) // it reads both
+	}
+	candidate, err := j.admit(ctx, "the compiler", opened)
+	if err != nil {
+		return nil, err
+	}
 
 	results := make([]Result, len(j.tests))
 	reported := 0

@@ -37,7 +37,7 @@ With no SUBMISSION, it only gathers the records that the output folder holds.`,
 			if cmd.Flags().Changed("suite") {
 				paths = []string{suiteDir}
 			}
-			suite, err := grade.LoadSuite(rubric, paths...)
+			suite, err := suiteOptions(cmd, rubric).Load(cmd.Context(), paths...)
 			if err != nil {
 				return err
 			}
@@ -46,7 +46,7 @@ With no SUBMISSION, it only gathers the records that the output folder holds.`,
 				standings, err = grade.Gather(out)
 			} else {
 				progress := gradeProgress{w: cmd.ErrOrStderr()}
-				options.Report = progress.show
+				options.Report, options.Notice = progress.show, progress.note
 				standings, err = grade.Class(cmd.Context(), suite, submissions, out, options)
 				progress.clear()
 			}
@@ -68,12 +68,16 @@ With no SUBMISSION, it only gathers the records that the output folder holds.`,
 	return cmd
 }
 
+func suiteOptions(cmd *cobra.Command, rubric string) grade.SuiteOptions {
+	return grade.SuiteOptions{Rubric: rubric, Edition: parseOptions(cmd).Edition, Week: week(cmd)}
+}
+
 // addGradingFlags adds the flags that test and grade share.
 func addGradingFlags(cmd *cobra.Command, options *grade.Options, rubric *string) {
 	flags := cmd.Flags()
 	flags.StringVar(rubric, "rubric", "", "the rubric `file` (default: rubric.toml in the suite's folder)")
 	flags.IntVarP(&options.Jobs, "jobs", "j", 0, "tests to run at once; timing always runs alone (default: one per CPU)")
-	flags.IntVar(&options.Threads, "threads", 1, "threads that a kernel gets from uir_parallel_for")
+	flags.IntVar(&options.Threads, "threads", 0, "threads that a kernel gets (default: 1, but all CPUs for a speed test with a thread loop)")
 	flags.StringVar(&options.Baseline, "baseline", "", "measure speed against the compiler that this `command` runs")
 	flags.StringArrayVar(&options.AllowRead, "allow-read", nil, "let confined compilers read this `path` too (repeatable)")
 	options.BuildTime = grade.DefaultBuildTime
@@ -105,6 +109,11 @@ func (g *gradeProgress) show(p grade.Progress) {
 		g.bar.Describe(fmt.Sprintf("grading %.20s%s", p.Submission, left))
 		_ = g.bar.Set(p.Done)
 	}
+}
+
+func (g *gradeProgress) note(note string) {
+	g.clear()
+	fmt.Fprintln(g.w, "note:", note)
 }
 
 func (g *gradeProgress) clear() {

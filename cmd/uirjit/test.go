@@ -24,17 +24,21 @@ func newTestCommand() *cobra.Command {
 		Short: "Run the course's test files on a compiler, or on uirjit itself",
 		Long: `Run the .uir tests at or beneath each PATH, or with no PATH the embedded week 6
 suite, and print the score that grade would give. The interpreter decides what is
-right; a header that disagrees with it is reported as a fault of the test.`,
+right; a header or a name that disagrees with it is reported as a fault of the test.
+
+The whole suite is of one edition: --edition's, the rubric's, or the one that its tests
+show. A test's week is that of the nearest weekN folder above it, or else --week's. The
+embedded suite comes in the edition that the compiler reads.`,
 		Example: `  uirjit test tests/ --compiler "python3 mycc.py"
   uirjit test --compiler ./mycc -k matmul -v
   uirjit test tests/ --compiler ./mycc --junit report.xml`,
 		ValidArgsFunction: completeFiles("uir"),
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			suite, err := grade.LoadSuite(rubric, paths...)
+			suite, err := suiteOptions(cmd, rubric).Load(cmd.Context(), paths...)
 			if err == nil {
 				suite, err = suite.Filter(filter)
 			}
-			if err == nil && !cmd.Flags().Changed("compiler") {
+			if options.IsUirjit = !cmd.Flags().Changed("compiler"); err == nil && options.IsUirjit {
 				compiler, err = os.Executable()
 			}
 			if err != nil {
@@ -42,6 +46,10 @@ right; a header that disagrees with it is reported as a fault of the test.`,
 			}
 			out := cmd.OutOrStdout()
 			bar := newTestBar(cmd.ErrOrStderr(), len(suite.Names()))
+			options.Notice = func(note string) {
+				_ = bar.Clear()
+				fmt.Fprintln(cmd.ErrOrStderr(), "note:", note)
+			}
 			options.Report = func(r grade.Result) {
 				_ = bar.Clear()
 				printTestResult(out, r, verbose)
@@ -89,6 +97,10 @@ func printTestResult(out io.Writer, r grade.Result, verbose bool) {
 		label = red.paint(out, "FAIL ")
 	case r.Status == grade.Faulty:
 		label = yellow.paint(out, "FAULT")
+	case r.Status == grade.Skipped:
+		if label = yellow.paint(out, "skip "); !verbose {
+			detail = ""
+		}
 	case !verbose && r.Note != "":
 		detail = "note: " + r.Note
 	case !verbose && r.Speed == nil:
@@ -113,11 +125,14 @@ func printTestTotal(out io.Writer, results []grade.Result, options grade.Options
 	if total.Faulty > 0 {
 		fmt.Fprintf(out, ", %d faulty", total.Faulty)
 	}
+	if total.Skipped > 0 {
+		fmt.Fprintf(out, ", %d skipped", total.Skipped)
+	}
 	fmt.Fprintf(out, "\nscore: %g / %g\n", total.Score, total.MaxScore)
 	if total.SpeedUp > 0 {
 		fmt.Fprintf(out, "speed-up: %.2fx (geometric mean) over %s\n", total.SpeedUp, options.BaselineName())
 	}
-	if total.Passed < len(results) {
+	if total.Passed+total.Skipped < len(results) {
 		return errCheckFailed
 	}
 	return nil

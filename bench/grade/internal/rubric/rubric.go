@@ -26,6 +26,8 @@ type Terms struct {
 
 // A Rubric is a list of settings in file order. The zero Rubric makes every test worth 1 point.
 type Rubric struct {
+	Edition compiler.Edition // of the suite; 0 if the rubric does not say
+
 	file    string
 	entries []entry
 }
@@ -41,13 +43,14 @@ func Parse(file string, source []byte) (Rubric, error) {
 	if err != nil {
 		return Rubric{}, fmt.Errorf("%s: %w", file, err)
 	}
-	entries, err := parse(string(source))
+	r := Rubric{file: file}
+	err = r.parse(string(source))
 	if failure, ok := errors.AsType[toml.ParseError](err); ok {
 		return Rubric{}, explain(file, string(source), failure)
 	} else if err != nil {
 		return Rubric{}, fmt.Errorf("%s: %w", file, err)
 	}
-	return Rubric{file, entries}, nil
+	return r, nil
 }
 
 // A table is left undecoded, since only then can the decoder put a line number on an error of ours.
@@ -58,40 +61,39 @@ type reader func(value any) error
 
 func (r reader) UnmarshalTOML(value any) error { return r(value) }
 
-func parse(source string) ([]entry, error) {
+func (r *Rubric) parse(source string) error {
 	var root table
 	meta, err := toml.Decode(source, &root)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	var entries []entry
 	for _, key := range meta.Keys() {
 		// Walk down from the root: a dotted key has no entry of its own for the tables that it passes through.
 		parent := root
 		for depth, name := range key {
 			value := parent[name]
 			read := reader(func(v any) error {
-				apply, err := setting(key[:depth+1], v)
+				apply, err := r.setting(key[:depth+1], v)
 				if apply != nil {
-					entries = append(entries, entry{key[1], apply})
+					r.entries = append(r.entries, entry{key[1], apply})
 				}
 				return err
 			})
 			if err := meta.PrimitiveDecode(value, &read); err != nil {
-				return nil, err
+				return err
 			}
 			if parent = nil; depth+1 < len(key) {
 				if err := meta.PrimitiveDecode(value, &parent); err != nil {
-					return nil, err
+					return err
 				}
 			}
 		}
 	}
-	return entries, nil
+	return nil
 }
 
 // setting checks one key and its value. For the keys that name a test, it returns their effect on that test.
-func setting(key toml.Key, value any) (func(*Terms), error) {
+func (r *Rubric) setting(key toml.Key, value any) (func(*Terms), error) {
 	_, isTable := value.(map[string]any)
 	switch name := key[len(key)-1]; {
 	case len(key) == 1 && name == "version":
@@ -99,8 +101,15 @@ func setting(key toml.Key, value any) (func(*Terms), error) {
 			return nil, fmt.Errorf("this uirjit reads rubrics of version %d, not %#v", version, value)
 		}
 		return nil, nil
+	case len(key) == 1 && name == "edition":
+		edition := number(value)
+		if edition != 1 && edition != 2 {
+			return nil, fmt.Errorf("edition must be 1 or 2, not %#v", value)
+		}
+		r.Edition = compiler.Edition(edition)
+		return nil, nil
 	case len(key) == 1 && name != "tests":
-		return nil, fmt.Errorf("unknown key %q%s (settings go under [tests.NAME])", name, suggest(name, "version", "tests"))
+		return nil, fmt.Errorf("unknown key %q%s (settings go under [tests.NAME])", name, suggest(name, "version", "edition", "tests"))
 	case len(key) < 3 && !isTable:
 		return nil, fmt.Errorf("%s must be a table: write [tests.NAME], and its settings on the lines below", key)
 	case len(key) == 1:
@@ -109,6 +118,8 @@ func setting(key toml.Key, value any) (func(*Terms), error) {
 		return func(*Terms) {}, nil
 	case isTable:
 		return nil, fmt.Errorf(`a name with a dot needs quotes: [tests."%s"]`, strings.Join(key[1:], "."))
+	case name == "edition":
+		return nil, errors.New("edition is for the whole suite: put it above the first [tests.NAME]")
 	case name == "weight":
 		weight := number(value)
 		if !(weight >= 0 && weight <= 1e6) {

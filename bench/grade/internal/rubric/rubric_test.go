@@ -5,9 +5,12 @@ import (
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/uirjit/uirjit/compiler"
 )
 
 const sample = `version = 1 # barème
+edition = 2
 [tests."*"]
 weight = 2
 
@@ -38,7 +41,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"UTF-16BE":         utf16(unicode.BigEndian),
 		"tabs":             strings.ReplaceAll(sample, " = ", "\t=\t"),
 		"no final newline": strings.TrimSpace(sample),
-		"inline tables": `tests."*".weight = 2
+		"inline tables": `edition = 2
+tests."*".weight = 2
 tests.secret = {hidden = true}
 tests."secret/mat*".target = 4.5
 tests."añadir uno" = {weight = 0.5}`,
@@ -47,6 +51,9 @@ tests."añadir uno" = {weight = 0.5}`,
 		if err != nil {
 			t.Errorf("%s: %v", form, err)
 			continue
+		}
+		if r.Edition != compiler.SecondEdition {
+			t.Errorf("%s: the edition is %d", form, r.Edition)
 		}
 		for test, want := range map[string]Terms{
 			"sum":           {Weight: 2},
@@ -81,6 +88,10 @@ func TestMistakesAreNamed(t *testing.T) {
 		"[test.a]\nweight = 1":            {`did you mean "tests"?`},
 		"[[tests]]\nname = \"a\"":         {"must be a table"},
 		"weight = 2":                      {":1:", "[tests.NAME]"},
+		"edition = 3":                     {":1:", "1 or 2"},
+		"edition = \"second\"":            {":1:", "1 or 2"},
+		"Edition = 2":                     {`did you mean "edition"?`},
+		"[tests.a]\nedition = 2":          {":2:", "whole suite"},
 		"version = 2":                     {":1:", "version 1"},
 		"[tests.matmull]\nhidden = false": {`matches "matmull"; did you mean "matmul"?`},
 	} {

@@ -13,6 +13,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -21,6 +22,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"github.com/uirjit/uirjit/bench/grade/internal/suite"
+	"github.com/uirjit/uirjit/compiler"
 	"github.com/uirjit/uirjit/native"
 	"github.com/uirjit/uirjit/native/sandbox"
 )
@@ -41,6 +43,9 @@ type Compiler struct {
 	command sandbox.Command // with no Args if dir holds ready kernels
 	dir     string          // a submission's private copy
 	broken  *Failure        // the answer to every test, if there is nothing to run
+
+	// IsUirjit has each call say the edition and the week. As in the course, no other compiler is told them.
+	IsUirjit bool
 }
 
 // Command returns the trusted compiler that a command line runs.
@@ -152,6 +157,9 @@ func hasKernels(dir string) (found bool) {
 	return found
 }
 
+// ReadsTests is false for ready kernels, and for a submission that has nothing to run.
+func (c *Compiler) ReadsTests() bool { return c.broken == nil && c.command.Args != nil }
+
 // Close removes the private copy.
 func (c *Compiler) Close() {
 	if c.dir == "" || os.RemoveAll(c.dir) == nil {
@@ -172,7 +180,8 @@ type Verb string
 
 // The course's commands.
 const (
-	Run      Verb = "run"
+	Run      Verb = "run"     // in the first edition
+	Outcome  Verb = "outcome" // in the second, where it is called with no subcommand
 	Simplify Verb = "simplify"
 	Render   Verb = "render"
 )
@@ -182,60 +191,101 @@ type Request struct {
 	Test  string // only to pick a ready kernel; a compiler never sees it
 	Files suite.Handout
 	Time  time.Duration
+
+	Edition compiler.Edition
+	Week    int // 0 if it is not known
 }
 
-// Ask gives the compiler a test. The result is of a process that exited by itself, with any status; every other
-// ending is a [*Failure]. Each call has a new HOME, so nothing that a hidden test showed can reach a visible one.
-func (c *Compiler) Ask(ctx context.Context, verb Verb, request Request) (*sandbox.Result, error) {
+// An Answer is what a compiler did with a request.
+type Answer struct {
+	*sandbox.Result
+	File string // the path that it was given
+}
+
+// Shorten drops the test's temporary folder from a text, where it would mean nothing to the reader of the feedback.
+func (a Answer) Shorten(text string) string { return dropFolder(text, filepath.Dir(a.File)) }
+
+func dropFolder(text, folder string) string {
+	return strings.ReplaceAll(text, folder+string(filepath.Separator), "")
+}
+
+// arguments are those that follow the compiler's own command.
+func (c *Compiler) arguments(verb Verb, request Request, file string) (words []string) {
+	if c.IsUirjit {
+		words = append(words, "--edition", strconv.Itoa(int(request.Edition)))
+		if verb == Outcome && request.Week != 0 {
+			words = append(words, "--week", strconv.Itoa(request.Week))
+		}
+	}
+	if verb != Outcome {
+		words = append(words, string(verb))
+	}
+	return append(words, file)
+}
+
+// Ask gives the compiler a test. The answer is of a process that exited by itself, with any status, or of an outcome
+// command that crashed, since only its stdout counts. Every other ending is a [*Failure]. Each call has a new HOME, so
+// nothing that a hidden test showed can reach a visible one.
+func (c *Compiler) Ask(ctx context.Context, verb Verb, request Request) (Answer, error) {
 	if c.broken != nil {
-		return nil, c.broken
+		return Answer{}, c.broken
 	} else if c.command.Args == nil {
-		return c.readyKernel(verb, request.Test)
+		result, err := c.readyKernel(verb, request.Test)
+		return Answer{Result: result}, err
 	}
 	dir, err := tempDir("uirjit-case-")
 	if err != nil {
-		return nil, err
+		return Answer{}, err
 	}
 	defer os.RemoveAll(dir)
 	file, err := request.Files.Write(dir)
 	if err != nil {
-		return nil, &native.EnvironmentError{Err: err}
+		return Answer{}, &native.EnvironmentError{Err: err}
 	}
 	command := c.command
-	command.Args = slices.Concat(command.Args, []string{string(verb), file})
+	command.Args = slices.Concat(command.Args, c.arguments(verb, request, file))
 	command.Read = slices.Concat(command.Read, []string{dir})
 	command.Limits = sandbox.Limits{Time: request.Time, Output: maxOutput}
 	result, err := sandbox.Run(ctx, command)
 	if err != nil {
-		return nil, err
+		return Answer{}, err
 	}
-	// The temporary folders' names would mean nothing to the reader of the feedback.
-	for _, folder := range []string{dir, cmp.Or(c.dir, dir)} {
-		result.Stderr = []byte(strings.ReplaceAll(string(result.Stderr), folder+string(filepath.Separator), ""))
+	answer := Answer{result, file}
+	result.Stderr = []byte(dropFolder(answer.Shorten(string(result.Stderr)), cmp.Or(c.dir, dir)))
+	if result.Ending != sandbox.Exited && (verb != Outcome || result.Ending != sandbox.Signaled) {
+		return Answer{}, c.Blame(fmt.Sprintf("the compiler's %s %s", verb.phrase(), ending(result)), result)
 	}
-	if result.Ending != sandbox.Exited {
-		return nil, c.Blame(fmt.Sprintf("the compiler's %s %s", verb, ending(result)), result)
+	return answer, nil
+}
+
+func (v Verb) phrase() string {
+	if v == Outcome {
+		return "outcome command"
 	}
-	return result, nil
+	return string(v)
 }
 
 // Output is Ask for the commands that must succeed and print their answer.
 func (c *Compiler) Output(ctx context.Context, verb Verb, request Request) (*sandbox.Result, error) {
-	result, err := c.Ask(ctx, verb, request)
+	answer, err := c.Ask(ctx, verb, request)
 	switch {
 	case err != nil:
 		return nil, err
-	case !result.OK():
-		return nil, c.Blame(fmt.Sprintf("the compiler's %s %s", verb, result), result)
-	case len(result.Stdout) == 0:
-		return nil, c.Blame(fmt.Sprintf("the compiler's %s printed nothing", verb), result)
+	case !answer.OK():
+		return nil, c.Blame(fmt.Sprintf("the compiler's %s %s", verb, answer.Result), answer.Result)
+	case len(answer.Stdout) == 0:
+		return nil, c.Blame(fmt.Sprintf("the compiler's %s printed nothing", verb), answer.Result)
 	}
-	return result, nil
+	return answer.Result, nil
 }
 
 func (c *Compiler) readyKernel(verb Verb, test string) (*sandbox.Result, error) {
 	if verb != Render {
-		return nil, &Failure{Cause: fmt.Sprintf(`ready kernels cannot answer a %s test: that needs an executable "compile"`, verb)}
+		kind := "a " + string(verb)
+		if verb == Outcome {
+			kind = "an outcome"
+		}
+		return nil, &Failure{Cause: fmt.Sprintf(`ready kernels cannot answer %s test: that needs an executable "compile"`, kind)}
 	}
 	root, err := os.OpenRoot(c.dir) // no link leads out of it, to a classmate's kernel
 	if err != nil {

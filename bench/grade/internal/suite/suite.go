@@ -3,9 +3,8 @@ package suite
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
-	"embed"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -16,38 +15,78 @@ import (
 	"strings"
 
 	"github.com/uirjit/uirjit/bench/grade/internal/rubric"
+	"github.com/uirjit/uirjit/compiler"
 )
-
-// EmbeddedName is what reports call the suite that is built in.
-const EmbeddedName = "week6"
 
 const (
 	rubricName = "rubric.toml"
 	extension  = ".uir"
 )
 
-//go:embed week6
-var embedded embed.FS
+// Options adjust [Load].
+type Options struct {
+	Rubric  string           // a file that replaces the rubrics found beside the tests
+	Edition compiler.Edition // 0 leaves it to the rubric, and then to the tests
+	Week    int              // of the tests that no weekN folder holds
+}
 
-func week6() fs.FS {
-	files, _ := fs.Sub(embedded, EmbeddedName) // fails only on a malformed name
-	return files
+// A Suite is a list of cases of one edition.
+type Suite struct {
+	Cases   []*Case
+	Edition compiler.Edition // 0 for the embedded suite, if nothing chose one
+	Note    string           // how the edition was chosen, if the user should know
+}
+
+type loader struct {
+	Options
+	rubricEditions map[compiler.Edition]string // a rubric file that names each
 }
 
 // Load reads the tests in the given files and folders, or with no path the embedded ones. A folder's tests are named
-// by their place in it, and with several paths by the path too. rubricFile, if not empty, replaces the rubrics found
-// beside the tests.
-func Load(paths []string, rubricFile string) ([]*Case, error) {
-	var cases []*Case
+// by their place in it, and with several paths by the path too.
+func Load(ctx context.Context, paths []string, options Options) (*Suite, error) {
+	l := loader{options, map[compiler.Edition]string{}}
+	cases, err := l.loadAll(paths)
+	if err != nil {
+		return nil, err
+	}
+	s := &Suite{Cases: cases, Edition: options.Edition}
+	if s.Edition == 0 && len(l.rubricEditions) > 1 {
+		return nil, fmt.Errorf("the suite mixes two editions: %s names the first, and %s the second. Run them apart",
+			l.rubricEditions[compiler.FirstEdition], l.rubricEditions[compiler.SecondEdition])
+	}
+	for edition := range l.rubricEditions {
+		s.Edition = cmp.Or(s.Edition, edition)
+	}
 	if len(paths) == 0 {
-		var err error
-		if cases, err = loadFolder(week6(), "", rubricFile == ""); err != nil {
+		for _, c := range cases {
+			c.settle(compiler.FirstEdition)
+		}
+		return s, nil
+	}
+	for _, c := range cases {
+		c.Week = cmp.Or(c.Week, options.Week)
+	}
+	if s.Edition == 0 {
+		if s.Edition, s.Note, err = detectEdition(ctx, cases); err != nil {
+			return nil, err
+		}
+	}
+	for _, c := range cases {
+		c.settle(s.Edition)
+	}
+	return s, nil
+}
+
+func (l loader) loadAll(paths []string) (cases []*Case, err error) {
+	if len(paths) == 0 {
+		if cases, err = l.loadFolder(week6(), ""); err != nil {
 			return nil, err
 		}
 	}
 	seen := map[string]bool{}
 	for _, root := range paths {
-		found, err := loadPath(root, rubricFile == "")
+		found, err := l.loadPath(root)
 		if err != nil {
 			return nil, err
 		}
@@ -55,22 +94,25 @@ func Load(paths []string, rubricFile string) ([]*Case, error) {
 			if len(paths) > 1 {
 				c.Name = strings.TrimSuffix(filepath.ToSlash(c.Path), extension)
 			}
+			if root != "-" {
+				c.Week = weekOf(c.Path)
+			}
 			if !seen[c.Name] {
 				cases, seen[c.Name] = append(cases, c), true
 			}
 		}
 	}
-	if rubricFile == "" {
+	if l.Rubric == "" {
 		return cases, nil
 	}
-	source, err := os.ReadFile(rubricFile)
+	source, err := os.ReadFile(l.Rubric)
 	if err != nil {
 		return nil, err
 	}
-	return cases, applyRubric(rubricFile, source, cases, true)
+	return cases, l.applyRubric(l.Rubric, source, cases, true)
 }
 
-func loadPath(root string, withRubric bool) ([]*Case, error) {
+func (l loader) loadPath(root string) ([]*Case, error) {
 	if root == "-" {
 		source, err := io.ReadAll(os.Stdin)
 		return []*Case{newCase(".", "stdin", source)}, err
@@ -80,18 +122,18 @@ func loadPath(root string, withRubric bool) ([]*Case, error) {
 		return nil, err
 	}
 	if info.IsDir() {
-		return loadFolder(os.DirFS(root), root, withRubric)
+		return l.loadFolder(os.DirFS(root), root)
 	}
 	folder := filepath.Dir(root)
 	c, err := readCase(os.DirFS(folder), folder, filepath.Base(root))
-	if err != nil || !withRubric {
+	if err != nil || l.Rubric != "" {
 		return []*Case{c}, err
 	}
-	return []*Case{c}, findRubric(os.DirFS(folder), folder, []*Case{c}, false)
+	return []*Case{c}, l.findRubric(os.DirFS(folder), folder, []*Case{c}, false)
 }
 
 // loadFolder reads every test in files, which is the folder root on disk, or embedded if root is empty.
-func loadFolder(files fs.FS, root string, withRubric bool) ([]*Case, error) {
+func (l loader) loadFolder(files fs.FS, root string) ([]*Case, error) {
 	var cases []*Case
 	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch dotted := name != "." && strings.HasPrefix(path.Base(name), "."); {
@@ -111,15 +153,15 @@ func loadFolder(files fs.FS, root string, withRubric bool) ([]*Case, error) {
 		return nil, fmt.Errorf("%s: %w", root, err)
 	case len(cases) == 0:
 		return nil, fmt.Errorf("%s holds no %s file", root, extension)
-	case !withRubric:
+	case l.Rubric != "":
 		return cases, nil
 	}
-	return cases, findRubric(files, root, cases, true)
+	return cases, l.findRubric(files, root, cases, true)
 }
 
 // findRubric applies the folder's rubric, if it has one. To overlook a rubric would publish hidden tests, so the
 // names that Windows editors give it count too.
-func findRubric(files fs.FS, root string, cases []*Case, whole bool) error {
+func (l loader) findRubric(files fs.FS, root string, cases []*Case, whole bool) error {
 	entries, err := fs.ReadDir(files, ".")
 	if err != nil {
 		return fmt.Errorf("%s: %w", root, err)
@@ -136,14 +178,17 @@ func findRubric(files fs.FS, root string, cases []*Case, whole bool) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", root, err)
 	}
-	return applyRubric(filepath.Join(root, entries[0].Name()), source, cases, whole)
+	return l.applyRubric(filepath.Join(root, entries[0].Name()), source, cases, whole)
 }
 
 // applyRubric sets each case's terms. If the cases are the whole suite, all the rubric's names must be among them.
-func applyRubric(file string, source []byte, cases []*Case, whole bool) error {
+func (l loader) applyRubric(file string, source []byte, cases []*Case, whole bool) error {
 	r, err := rubric.Parse(file, source)
 	if err != nil {
 		return err
+	}
+	if r.Edition != 0 {
+		l.rubricEditions[r.Edition] = file
 	}
 	names := make([]string, len(cases))
 	for i, c := range cases {
@@ -162,39 +207,4 @@ func Hash(cases []*Case) string {
 		fmt.Fprintf(sum, "%q %s %g %g %t\n", c.Name, c.SHA256, c.Weight, c.Target, c.Hidden)
 	}
 	return fmt.Sprintf("%x", sum.Sum(nil))
-}
-
-// WriteEmbedded writes the embedded suite into dir and returns how many tests it has. If that would overwrite a
-// file with other contents, it writes nothing.
-func WriteEmbedded(dir string) (tests int, err error) {
-	entries, err := fs.ReadDir(week6(), ".")
-	if err != nil {
-		return 0, err
-	}
-	missing := map[string][]byte{}
-	for _, entry := range entries {
-		ours, err := fs.ReadFile(week6(), entry.Name())
-		if err != nil {
-			return 0, err
-		}
-		file := filepath.Join(dir, entry.Name())
-		if theirs, err := os.ReadFile(file); errors.Is(err, fs.ErrNotExist) {
-			missing[file] = ours
-		} else if err != nil || !slices.Equal(ours, theirs) {
-			return 0, cmp.Or(err, fmt.Errorf("%s exists and differs from the embedded file: move it, or choose another folder", file))
-		}
-	}
-	return len(entries) - 1, writeFiles(missing) // all but the rubric
-}
-
-func writeFiles(files map[string][]byte) error {
-	for file, contents := range files {
-		if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
-			return err
-		}
-		if err := os.WriteFile(file, contents, 0o666); err != nil {
-			return err
-		}
-	}
-	return nil
 }

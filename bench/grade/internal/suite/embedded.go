@@ -1,0 +1,82 @@
+package suite
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/uirjit/uirjit/compiler"
+)
+
+// EmbeddedName is what reports call the suite that is built in.
+const EmbeddedName = "week6"
+
+// The embedded tests are stored in the first edition, and respelled for whoever reads the second.
+//
+//go:embed week6
+var embedded embed.FS
+
+func week6() fs.FS {
+	files, _ := fs.Sub(embedded, EmbeddedName) // fails only on a malformed name
+	return files
+}
+
+const editionProbe = `# render
+%x_buf = buffer 6 dtype=f32 slot=0
+%x_flat = load %x_buf
+%x = reshape %x_flat shape=[2 3]
+%sums = reduce %x op=add
+%y_buf = buffer 3 dtype=f32 slot=1
+%y_store = store %y_buf %sums
+%y_done = after %y_buf %y_store
+`
+
+// EditionProbe is a small render test that is spelled differently in the two editions, and needs no more of a compiler
+// than the embedded tests do.
+func EditionProbe() *Case {
+	c := newCase("", "probe"+extension, []byte(editionProbe))
+	c.settle(compiler.FirstEdition)
+	return c
+}
+
+// WriteEmbedded writes the embedded suite into dir, in the given edition or else the first, and returns how many tests
+// it has. If that would overwrite a file with other contents, it writes nothing.
+func WriteEmbedded(ctx context.Context, dir string, edition compiler.Edition) (tests int, err error) {
+	entries, err := fs.ReadDir(week6(), ".")
+	if err != nil {
+		return 0, err
+	}
+	missing := map[string][]byte{}
+	for _, entry := range entries {
+		ours, err := fs.ReadFile(week6(), entry.Name())
+		if err == nil && entry.Name() != rubricName && edition == compiler.SecondEdition {
+			ours, err = respell(ctx, entry.Name(), ours)
+		}
+		if err != nil {
+			return 0, err
+		}
+		file := filepath.Join(dir, entry.Name())
+		if theirs, err := os.ReadFile(file); errors.Is(err, fs.ErrNotExist) {
+			missing[file] = ours
+		} else if err != nil || !bytes.Equal(ours, theirs) {
+			return 0, cmp.Or(err, fmt.Errorf("%s exists and differs from the embedded file: move it, or choose another folder", file))
+		}
+	}
+	return len(entries) - 1, writeFiles(missing) // all but the rubric
+}
+
+// respell turns an embedded test into the second edition.
+func respell(ctx context.Context, name string, source []byte) ([]byte, error) {
+	program, err := compiler.ParseOptions{Edition: compiler.FirstEdition}.Parse(ctx, name, source)
+	if err != nil {
+		return nil, err
+	}
+	respelled, err := program.Convert(ctx, compiler.SecondEdition)
+	return []byte(respelled), err
+}
