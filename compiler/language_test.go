@@ -1,15 +1,18 @@
 package compiler
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/uirjit/uirjit/compiler/internal/ir"
@@ -17,7 +20,12 @@ import (
 
 func mustParse(t testing.TB, text string) *Program {
 	t.Helper()
-	p, err := Parse(t.Context(), "test.uir", []byte(text))
+	return mustParseAs(t, FirstEdition, text)
+}
+
+func mustParseAs(t testing.TB, edition Edition, text string) *Program {
+	t.Helper()
+	p, err := ParseOptions{edition}.Parse(t.Context(), "test.uir", []byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -25,8 +33,8 @@ func mustParse(t testing.TB, text string) *Program {
 }
 
 // parseAndCheck is the run command.
-func parseAndCheck(t testing.TB, path, text string) (*Program, error) {
-	p, err := Parse(t.Context(), path, []byte(text))
+func parseAndCheck(t testing.TB, edition Edition, path, text string) (*Program, error) {
+	p, err := ParseOptions{edition}.Parse(t.Context(), path, []byte(text))
 	if err != nil {
 		return nil, err
 	}
@@ -58,9 +66,11 @@ func outputsOf(t testing.TB, p *Program, options InterpretOptions) []string {
 	return lines
 }
 
-// languageCases returns the programs in testdata/cases, where a line of --- separates one from the next.
-func languageCases(t testing.TB) map[string]string {
-	files, err := filepath.Glob("testdata/cases/*.txt")
+var caseFolders = map[Edition]string{FirstEdition: "testdata/cases", SecondEdition: "testdata/cases/second"}
+
+// languageCases returns the programs of an edition, where a line of --- separates one from the next.
+func languageCases(t testing.TB, edition Edition) map[string]string {
+	files, err := filepath.Glob(caseFolders[edition] + "/*.txt")
 	if err != nil || len(files) == 0 {
 		t.Fatalf("no cases: %v", err)
 	}
@@ -106,9 +116,15 @@ var expectedError = regexp.MustCompile(`### (?:(\d+): )?(.*)`)
 // TestLanguage runs each case. "### COLUMN: TEXT" marks a line that must get an error, the column being optional, and
 // the lines that start with "#=" give the outputs.
 func TestLanguage(t *testing.T) {
-	for name, text := range languageCases(t) {
+	for edition := range caseFolders {
+		t.Run(edition.String(), func(t *testing.T) { runLanguageCases(t, edition) })
+	}
+}
+
+func runLanguageCases(t *testing.T, edition Edition) {
+	for name, text := range languageCases(t, edition) {
 		t.Run(name, func(t *testing.T) {
-			p, err := parseAndCheck(t, "test.uir", text)
+			p, err := parseAndCheck(t, edition, "test.uir", text)
 			reports := reportsByLine(err)
 			var outputs []string
 			for i, line := range strings.Split(text, "\n") {
@@ -148,7 +164,7 @@ func TestLessons(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		p, err := parseAndCheck(t, path, string(text))
+		p, err := parseAndCheck(t, FirstEdition, path, string(text))
 		got := Pass
 		if _, failed := errors.AsType[*AssertError](err); failed {
 			got = AssertFail
@@ -178,42 +194,61 @@ func TestTheExamplesInTheManualHold(t *testing.T) {
 		t.Fatalf("no examples: %v", err)
 	}
 	for _, example := range examples {
-		if _, err := parseAndCheck(t, "language.md", string(example[1])); err != nil {
+		if _, err := parseAndCheck(t, 0, "language.md", string(example[1])); err != nil {
 			t.Error(err)
 		}
 	}
 }
 
-// FuzzParse holds that any bytes give a program or an error with a place, and that a program can be used.
+// FuzzParse holds that in each edition any bytes give a program or an error with a place, that a program can be used,
+// and that what convert accepts computes the same.
 func FuzzParse(f *testing.F) {
-	for _, text := range languageCases(f) {
-		f.Add([]byte(text))
-		f.Add([]byte(regexp.MustCompile(`(?m)^.*###.*\n|#.*`).ReplaceAllString(text, "")))
+	for edition := range caseFolders {
+		for _, text := range languageCases(f, edition) {
+			f.Add([]byte(text))
+			f.Add([]byte(regexp.MustCompile(`(?m)^.*###.*\n|#.*`).ReplaceAllString(text, "")))
+		}
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
 		if strings.Contains(strings.ReplaceAll(string(text), "\x00", ""), "https:") {
 			t.Skip("must not reach the network")
 		}
-		_, _ = ReadHeaders(text)
-		p, err := Parse(t.Context(), filepath.Join("testdata", "no such folder", "fuzz.uir"), text)
-		if err != nil {
-			invalid, ok := errors.AsType[*InvalidError](err)
-			if !ok || invalid.Problems[0].Line < 1 || invalid.Problems[0].Col < 1 {
+		// A valid program may run for hours.
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second/4)
+		defer cancel()
+		path := filepath.Join("testdata", "no such folder", "fuzz.uir")
+		_, _ = ParseOptions{}.ReadHeaders(text)
+		_, _ = Judge(ctx, path, text, 1)
+		for edition := range caseFolders {
+			p, err := ParseOptions{edition}.Parse(t.Context(), path, text)
+			if invalid, ok := errors.AsType[*InvalidError](err); err != nil && (!ok || invalid.Problems[0].Line < 1 || invalid.Problems[0].Col < 1) {
 				t.Fatalf("an error with no place: %v", err)
 			}
-			return
-		}
-		for _, n := range p.checked.Written() {
-			if n.Shape.Size() > 1<<16 {
-				return // valid, but it could take gigabytes
+			if err == nil && !slices.ContainsFunc(p.checked.Written(), func(n *ir.Node) bool { return n.Shape.Size() > 1<<16 }) {
+				useFuzzed(ctx, t, p)
 			}
 		}
-		if simplified, err := p.Simplify(); err == nil {
-			mustParse(t, simplified)
-		}
-		if data, err := p.Initial(); err == nil {
-			_ = p.Interpret(t.Context(), data, InterpretOptions{MaxSteps: 1 << 18})
-		}
-		_, _ = p.lowered()
 	})
+}
+
+func useFuzzed(ctx context.Context, t *testing.T, p *Program) {
+	if simplified, err := p.Simplify(); err == nil {
+		mustParseAs(t, p.Edition(), simplified)
+	}
+	_, _ = p.lowered()
+	outputs := func(p *Program) ([]Data, error) {
+		data, err := p.Initial()
+		if err == nil {
+			err = p.Interpret(t.Context(), data, InterpretOptions{MaxSteps: 1 << 18})
+		}
+		return data, err
+	}
+	want, undefined := outputs(p)
+	if p.Edition() == SecondEdition {
+		_, _ = Judge(ctx, p.path, []byte(p.text), 2)
+	} else if text, err := p.Convert(ctx, SecondEdition); err == nil && undefined == nil {
+		if got, err := outputs(mustParseAs(t, SecondEdition, text)); err != nil || !cmp.Equal(got, want) {
+			t.Fatalf("converted, it gives %v (%v) for %v", got, err, want)
+		}
+	}
 }

@@ -41,7 +41,7 @@ func TestPastALimit(t *testing.T) {
 		"growing gradients": {"%x = detach 1.0\n%s = sin %x\n%g0 = recip %s\n" + repeat(60, "$g%[1]d = gradient $g%[2]d $x"), "expansion limit"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			_, err := parseAndCheck(t, "test.uir", c.text)
+			_, err := parseAndCheck(t, FirstEdition, "test.uir", c.text)
 			if _, invalid := errors.AsType[*InvalidError](err); !invalid || !strings.Contains(err.Error(), c.want) {
 				t.Errorf("got %v, want an error about %q", err, c.want)
 			}
@@ -67,7 +67,7 @@ func TestSourceAndMemoryLimits(t *testing.T) {
 }
 
 func TestAViewOfAHugeExpandIsRight(t *testing.T) {
-	p, err := parseAndCheck(t, "test.uir", `
+	p, err := parseAndCheck(t, FirstEdition, "test.uir", `
 		%pair = stack 3 4
 		%narrow = reshape %pair shape=[2 1 1]
 		%huge = expand %narrow shape=[2 524288 1048576]

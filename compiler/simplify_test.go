@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -44,6 +45,65 @@ func TestSimplify(t *testing.T) {
 		}
 		if ops, err := original.CheckSimplified(t.Context(), mustParse(t, text), 1); err != nil || ops != want {
 			t.Errorf("%s: %d ops, want %d; error %v\n%s", statements, ops, want, err, text)
+		}
+	}
+}
+
+const secondEditionParams = `
+%i = param [] slot=0 dtype=i32 addrspace=ALU
+%digit = param [] [0 9] slot=1 dtype=i32 addrspace=ALU
+%c = param [] slot=2 dtype=bool addrspace=ALU
+%small = param [] [-50 50] slot=3 dtype=i32 addrspace=ALU
+%three = param [] [3 3] slot=4 dtype=i32 addrspace=ALU
+%yes = param [] [true true] slot=5 dtype=bool addrspace=ALU
+`
+
+func TestSimplifyTheSecondEdition(t *testing.T) {
+	for statements, want := range map[string]int{
+		"%out = div %i 0":                                            0,
+		"%out = mod %i 0":                                            0,
+		"%out = div 0 %i":                                            1,
+		"%out = mod 0 %i":                                            0,
+		"%out = div %i %i":                                           1,
+		"%out = mod %digit 10":                                       0,
+		"%out = mod %small 51":                                       1,
+		"%out = shl %i 64":                                           0,
+		"%a = shl %i 17 %out = shl %a 48":                            0,
+		"%a = mod %i 8 %out = cmplt %a 0":                            0,
+		"%a = mod %i 12 %out = mod %a 4":                             1,
+		"%a = div %i 3 %out = div %a 5":                              1,
+		"%a = mul %i 4 %out = mod %a 4":                              0,
+		"%a = mul %i 3 %out = mod %a 3":                              2,
+		"%a = mul %small 10 %b = add %a %digit %out = div %b 10":     0,
+		"%a = mul %small 10 %b = add %a %digit %out = mod %b 10":     0,
+		"%a = cast %small dtype=f32 %out = cast %a dtype=i32":        0,
+		"%a = mul %c %c %b = add %a false %out = cmplt false %b":     0,
+		"%out = add %c %yes":                                         0,
+		"%out = mul %three %three":                                   0,
+		"%a = neg %i %out = stack %a %digit":                         1,
+		"%a = mod %i 2 %v = stack %i 5 %out = index %v %a":           2,
+		"%a = expand %i [2 3] %b = pad %a [0 1 1 0] %out = stage %b": 3,
+	} {
+		original := mustParseAs(t, SecondEdition, secondEditionParams+statements)
+		text, err := original.Simplify()
+		if err != nil {
+			t.Fatal(err)
+		}
+		if ops, err := original.CheckSimplified(t.Context(), mustParseAs(t, SecondEdition, text), 1); err != nil || ops != want {
+			t.Errorf("%s: %d ops, want %d; error %v\n%s", statements, ops, want, err, text)
+		}
+	}
+}
+
+func TestASimplificationIsJudgedWithinTheLimits(t *testing.T) {
+	original := mustParseAs(t, SecondEdition, secondEditionParams+"%out = cmplt %digit 9")
+	for candidate, want := range map[string]string{
+		"%out = true": "param 1 = 9",
+		"%p = param [] [0 8] slot=1 dtype=i32 addrspace=ALU %out = cmplt %p 9":                  "limits param 1 to [0, 8]",
+		"%p = param [] slot=1 dtype=i32 addrspace=ALU %q = mod %p 10 %a = cmplt %q 9 %out = %a": "<nil>",
+	} {
+		if _, err := original.CheckSimplified(t.Context(), mustParseAs(t, SecondEdition, candidate), 1); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%s: got %v, want %s", candidate, err, want)
 		}
 	}
 }
