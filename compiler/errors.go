@@ -80,14 +80,7 @@ func (e *AssertError) Error() string {
 	}
 	dtype := ir.DType(e.DType)
 	return fmt.Sprintf("assert failed: %%%s\n  %s:%d: %s\n  left:  %s\n  right: %s",
-		e.Name, e.Path, e.Line, place, withBits(dtype, e.Left), withBits(dtype, e.Right))
-}
-
-func withBits(dtype ir.DType, bits uint32) string {
-	if dtype == ir.Bool {
-		return ir.Literal(dtype, bits)
-	}
-	return fmt.Sprintf("%s (0x%08x)", ir.Literal(dtype, bits), bits)
+		e.Name, e.Path, e.Line, place, ir.WithBits(dtype, e.Left), ir.WithBits(dtype, e.Right))
 }
 
 // source is the decoded text of a program, which errors quote.

@@ -112,7 +112,7 @@ func TestHeaders(t *testing.T) {
 			Expect: AssertFail, Simplify: true, Render: true, MaxBytes: 900, Time: time.Second / 2,
 		},
 		"# speed: 2.5\n# render check: slot 3 >= 0.9\n# render check: slot 0 >= -1": {
-			Render: true, Speed: 2.5, Checks: []RenderCheck{{3, 0.9}, {0, -1}}, MaxBytes: defaults.MaxBytes, Time: defaults.Time,
+			Render: true, Speed: 2.5, Checks: []RenderCheck{{Slot: 3, AtLeast: 0.9}, {Slot: 0, AtLeast: -1}}, MaxBytes: defaults.MaxBytes, Time: defaults.Time,
 		},
 	} {
 		if got, err := ReadHeaders([]byte(text)); err != nil || !cmp.Equal(got, want) {

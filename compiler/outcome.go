@@ -12,14 +12,6 @@ import (
 	"github.com/uirjit/uirjit/compiler/internal/written"
 )
 
-// The outcomes of the second edition, as its command prints them.
-const (
-	Match      Outcome = "MATCH"
-	Mismatch   Outcome = "MISMATCH"
-	Rejected   Outcome = "REJECTED"
-	OverBudget Outcome = "OVERBUDGET"
-)
-
 // Verdict is the outcome of a test of the second edition.
 type Verdict struct {
 	Outcome Outcome

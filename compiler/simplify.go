@@ -1,10 +1,12 @@
 package compiler
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
 	"github.com/uirjit/uirjit/compiler/internal/check"
+	"github.com/uirjit/uirjit/compiler/internal/equivalence"
 	"github.com/uirjit/uirjit/compiler/internal/ir"
 	"github.com/uirjit/uirjit/compiler/internal/simplify"
 	"github.com/uirjit/uirjit/compiler/internal/syntax"
@@ -28,6 +30,33 @@ func (p *Program) Simplify() (string, error) {
 		fmt.Fprintf(&text, "%%%s = %s\n", names[n], syntax.Spell(p.checked.Edition, n, func(operand *ir.Node) string { return names[operand] }))
 	}
 	return text.String(), nil
+}
+
+// CheckSimplified judges a simplification of p by the course's contract. It returns how many statements the candidate's
+// %out reaches, literals, bare atoms and params not counted, and an error unless that %out has the type of p's and the
+// same bits on edge and random values of the params, within their limits. Values on which p has a runtime error are skipped.
+func (p *Program) CheckSimplified(ctx context.Context, candidate *Program, seed uint64) (ops int, err error) {
+	original, err := p.function()
+	if err != nil {
+		return 0, err
+	}
+	simplified, err := candidate.function()
+	if err != nil {
+		return 0, err
+	}
+	return equivalence.CountOps(candidate.checked.Edition, candidate.text), p.public(equivalence.Check(ctx, original, simplified, seed))
+}
+
+func (p *Program) function() (*equivalence.Function, error) {
+	roots, err := p.out()
+	if err != nil {
+		return nil, err
+	}
+	f, clash := equivalence.NewFunction(p.checked, roots)
+	if clash != nil {
+		return nil, p.invalid(clash)
+	}
+	return f, nil
 }
 
 // freshName returns base, with a number after it if it is taken. Taken counts the tries at each name.

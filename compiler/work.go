@@ -26,7 +26,7 @@ func leastWork(listing *ir.Listing) (flops, bytes int64) {
 		for _, item := range block.Items {
 			switch n := item.Node; {
 			case n == nil:
-				count(item.Loop, runs*float64(max(item.Loop.Range.Args[0].Range.Lo, 1)))
+				count(item.Loop, runs*float64(max(item.Loop.Range.Args[0].Interval.Lo, 1)))
 			case n.Op == ir.Load:
 				read[n.Storage] += runs * float64(n.Shape.Size())
 			case n.Op == ir.Store:

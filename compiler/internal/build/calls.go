@@ -68,9 +68,9 @@ func (s *statement) call() *ir.Node {
 		switch argument, i := arguments[param.Slot], int(param.Slot)+1; {
 		case !argument.SameType(param):
 			ir.Refuse(s.operandError(i, "is %s, but param %d (%%%s on line %d) is %s", argument.Type(), param.Slot, param.Name, param.Pos.Line, param.Type()))
-		case !argument.Range.Within(param.Range):
+		case !argument.Interval.Within(param.Interval):
 			ir.Refuse(s.operandError(i, "is not provably within the limits of param %d (%%%s on line %d)", param.Slot, param.Name, param.Pos.Line).
-				WithHint("its interval is %v, and must lie within %v", argument.Range, param.Range))
+				WithHint("its interval is %v, and must lie within %v", argument.Interval, param.Interval))
 		}
 	}
 	return s.graph.Op(ir.Call, args...)

@@ -140,12 +140,12 @@ func (s *statement) proveWindow(i int, offset *ir.Node, window, extent int) {
 // prove refuses operand i, an offset, unless its interval is within 0 to most.
 func (s *statement) prove(i int, offset *ir.Node, most int, format string, args ...any) {
 	allowed := ir.Interval{Lo: 0, Hi: int64(most)}
-	if offset.Range.Within(allowed) {
+	if offset.Interval.Within(allowed) {
 		return
 	}
-	err := s.operandError(i, format, args...).WithHint("its interval is %v, and must lie within %v", offset.Range, allowed)
+	err := s.operandError(i, format, args...).WithHint("its interval is %v, and must lie within %v", offset.Interval, allowed)
 	switch {
-	case offset.Range != ir.Full:
+	case offset.Interval != ir.Full:
 	case s.edition.Word(ir.FloorMod) != "":
 		err.WithHint("%s; bound it with mod %s %d", err.Hint, s.spelling(i), most+1)
 	default:

@@ -63,7 +63,7 @@ func sliceStride(access, r *ir.Node) (int64, *ir.Error) {
 		pending = pending[:len(pending)-1]
 		switch {
 		case !term.DependsOn(r):
-			rest = rest.Plus(term.Range)
+			rest = rest.Plus(term.Interval)
 		case term.Op == ir.Add:
 			pending = append(pending, term.Args...)
 		default:

@@ -67,7 +67,7 @@ func sharpBounds(nodes []*ir.Node) map[*ir.Node]ir.Interval {
 			args[i] = copies[arg]
 		}
 		copies[n] = graph.Rebuild(n, args)
-		if bounds[n] = copies[n].Range; n.DType == ir.F32 {
+		if bounds[n] = copies[n].Interval; n.DType == ir.F32 {
 			bounds[n] = ir.Unbounded
 		}
 	}
@@ -77,11 +77,11 @@ func sharpBounds(nodes []*ir.Node) map[*ir.Node]ir.Interval {
 func sharpInterval(n *ir.Node) ir.Interval {
 	switch divides := n.Op == ir.FloorDiv || n.Op == ir.FloorMod; {
 	case n.Op == ir.Pad:
-		return n.Args[0].Range.Hull(ir.Exactly(0))
+		return n.Args[0].Interval.Hull(ir.Exactly(0))
 	case n.Op.Moves(), n.Op == ir.Reduce && n.Fold == ir.Max:
-		return n.Args[0].Range
-	case divides && !n.Args[1].Range.Fixed() && n.SafeOn(n.Args[0].Range, n.Args[1].Range):
-		return ir.Interval{Hi: n.Args[0].Range.Hi}
+		return n.Args[0].Interval
+	case divides && !n.Args[1].Interval.Fixed() && n.SafeOn(n.Args[0].Interval, n.Args[1].Interval):
+		return ir.Interval{Hi: n.Args[0].Interval.Hi}
 	}
 	return ir.RecordedInterval(n)
 }

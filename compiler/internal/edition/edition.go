@@ -155,7 +155,7 @@ func coarseInterval(n *ir.Node) ir.Interval {
 	}
 	switch n.Op {
 	case ir.Where:
-		return n.Args[1].Range.Hull(n.Args[2].Range)
+		return n.Args[1].Interval.Hull(n.Args[2].Interval)
 	case ir.Add, ir.Mul, ir.Max, ir.Div, ir.Mod, ir.Range:
 		return ir.RecordedInterval(n)
 	}

@@ -37,7 +37,7 @@ func LoopSteps(ctx context.Context, listing *ir.Listing, options Options) (int64
 	counts, err := Evaluate(ctx, prelude, all, options)
 	if errors.Is(err, ErrStepBudget) {
 		for _, bound := range bounds {
-			counts = append(counts, uint32(max(bound.Range.Lo, 1)))
+			counts = append(counts, uint32(max(bound.Interval.Lo, 1)))
 		}
 	} else if err != nil {
 		return 0, err

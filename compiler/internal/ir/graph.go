@@ -113,8 +113,8 @@ func (g *Graph) add(template Node) *Node {
 	case Stack:
 		n.Items = hullOf(n.Args)
 	}
-	if n.Range = Full; n.Op.IsValue() && n.DType != F32 {
-		n.Range = g.intervals(n).fitted(n.DType)
+	if n.Interval = Full; n.Op.IsValue() && n.DType != F32 {
+		n.Interval = g.intervals(n).fitted(n.DType)
 	}
 	g.nodes = append(g.nodes, n)
 	return n

@@ -71,23 +71,23 @@ func paramInterval(n *Node) Interval {
 	return Interval{int64(n.Ints[0]), int64(n.Ints[1])}
 }
 
-func operandInterval(n *Node) Interval { return n.Args[0].Range }
+func operandInterval(n *Node) Interval { return n.Args[0].Interval }
 
 func stackInterval(n *Node) Interval { return n.Items }
 
-func sumInterval(n *Node) Interval { return n.Args[0].Range.Plus(n.Args[1].Range) }
+func sumInterval(n *Node) Interval { return n.Args[0].Interval.Plus(n.Args[1].Interval) }
 
-func productInterval(n *Node) Interval { return n.Args[0].Range.Times(n.Args[1].Range) }
+func productInterval(n *Node) Interval { return n.Args[0].Interval.Times(n.Args[1].Interval) }
 
-func counterInterval(n *Node) Interval { return Interval{0, max(n.Args[0].Range.Hi-1, 0)} }
+func counterInterval(n *Node) Interval { return Interval{0, max(n.Args[0].Interval.Hi-1, 0)} }
 
 func maxInterval(n *Node) Interval {
-	a, b := n.Args[0].Range, n.Args[1].Range
+	a, b := n.Args[0].Interval, n.Args[1].Interval
 	return Interval{max(a.Lo, b.Lo), max(a.Hi, b.Hi)}
 }
 
 func lessInterval(n *Node) Interval {
-	switch a, b := n.Args[0].Range, n.Args[1].Range; {
+	switch a, b := n.Args[0].Interval, n.Args[1].Interval; {
 	case a.Hi < b.Lo:
 		return Exactly(1)
 	case a.Lo >= b.Hi:
@@ -97,21 +97,21 @@ func lessInterval(n *Node) Interval {
 }
 
 func xorInterval(n *Node) Interval {
-	if a, b := n.Args[0].Range, n.Args[1].Range; a.Fixed() && b.Fixed() {
+	if a, b := n.Args[0].Interval, n.Args[1].Interval; a.Fixed() && b.Fixed() {
 		return Exactly(a.Lo ^ b.Lo)
 	}
 	return Full
 }
 
 func choiceInterval(n *Node) Interval {
-	if condition := n.Args[0].Range; condition.Fixed() {
-		return n.Args[2-condition.Lo].Range
+	if condition := n.Args[0].Interval; condition.Fixed() {
+		return n.Args[2-condition.Lo].Interval
 	}
-	return n.Args[1].Range.Hull(n.Args[2].Range)
+	return n.Args[1].Interval.Hull(n.Args[2].Interval)
 }
 
 func shiftInterval(n *Node) Interval {
-	x, count := n.Args[0].Range, n.Args[1].Range
+	x, count := n.Args[0].Interval, n.Args[1].Interval
 	least, most := count.Lo&31, count.Hi&31
 	if count.Lo>>5 != count.Hi>>5 { // the counts pass from 31 to 0
 		least, most = 0, 31
@@ -120,14 +120,14 @@ func shiftInterval(n *Node) Interval {
 }
 
 func quotientInterval(n *Node) Interval {
-	if x, d := n.Args[0].Range, n.Args[1].Range; d.Lo > 0 || d.Hi < 0 {
+	if x, d := n.Args[0].Interval, n.Args[1].Interval; d.Lo > 0 || d.Hi < 0 {
 		return extremes(x.Lo/d.Lo, x.Lo/d.Hi, x.Hi/d.Lo, x.Hi/d.Hi)
 	}
 	return Full
 }
 
 func remainderInterval(n *Node) Interval {
-	x, m := n.Args[0].Range, n.Args[1]
+	x, m := n.Args[0].Interval, n.Args[1]
 	if m.Op != Const || m.Int() <= 0 {
 		return Full
 	}
@@ -150,7 +150,7 @@ func floorQuotient(x, d int64) int64 {
 }
 
 func floorQuotientInterval(n *Node) Interval {
-	x, d := n.Args[0].Range, n.Args[1].Range
+	x, d := n.Args[0].Interval, n.Args[1].Interval
 	if !d.Fixed() {
 		return Full
 	}
@@ -158,7 +158,7 @@ func floorQuotientInterval(n *Node) Interval {
 }
 
 func floorRemainderInterval(n *Node) Interval {
-	x, d := n.Args[0].Range, n.Args[1].Range
+	x, d := n.Args[0].Interval, n.Args[1].Interval
 	switch quotient := floorQuotient(x.Lo, d.Lo); {
 	case !d.Fixed():
 		return Full
@@ -171,9 +171,9 @@ func floorRemainderInterval(n *Node) Interval {
 }
 
 func hullOf(items []*Node) Interval {
-	hull := items[0].Range
+	hull := items[0].Interval
 	for _, item := range items[1:] {
-		hull = hull.Hull(item.Range)
+		hull = hull.Hull(item.Interval)
 	}
 	return hull
 }

@@ -53,8 +53,8 @@ func applied(t *rapid.T, n *ir.Node, operands ...enumerated) enumerated {
 
 func bounded(t *rapid.T, e enumerated) enumerated {
 	for v := range e.values {
-		if !ir.Exactly(int64(int32(v))).Within(e.node.Range) {
-			t.Fatalf("%v of %v can be %d, outside %v", e.node.Op, e.node.Args[0].Range, int32(v), e.node.Range)
+		if !ir.Exactly(int64(int32(v))).Within(e.node.Interval) {
+			t.Fatalf("%v of %v can be %d, outside %v", e.node.Op, e.node.Args[0].Interval, int32(v), e.node.Interval)
 		}
 	}
 	return e

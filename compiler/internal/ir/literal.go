@@ -29,3 +29,11 @@ func Literal(dtype DType, bits uint32) string {
 	}
 	return text
 }
+
+// WithBits is Literal, and for a number its bits too.
+func WithBits(dtype DType, bits uint32) string {
+	if dtype == Bool {
+		return Literal(dtype, bits)
+	}
+	return fmt.Sprintf("%s (0x%08x)", Literal(dtype, bits), bits)
+}

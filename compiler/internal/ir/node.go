@@ -70,10 +70,10 @@ type Node struct {
 	Axis Axis   // Range
 	Slot int64  // Buffer, Param
 
-	Storage *Node    // Buffer, Alloc, After, View, Load, Store: the Buffer or Alloc beneath
-	Range   Interval // as the edition's table gives it, for every element
-	Name    string   // of the first statement that gave rise to the node, without the %
-	Pos     Pos      // of that statement's op
+	Storage  *Node    // Buffer, Alloc, After, View, Load, Store: the Buffer or Alloc beneath
+	Interval Interval // as the edition's table gives it, for every element
+	Name     string   // of the first statement that gave rise to the node, without the %
+	Pos      Pos      // of that statement's op
 
 	Open     []*Node // the ranges that are open in the node, by ID
 	Contents Contents

@@ -205,23 +205,23 @@ func (n *Node) CanFail() bool {
 	case n.Op.Record().Fault == "":
 		return false
 	case n.Op != Index:
-		return !n.SafeOn(n.Args[0].elementRange(), n.Args[len(n.Args)-1].elementRange())
+		return !n.SafeOn(n.Args[0].elementInterval(), n.Args[len(n.Args)-1].elementInterval())
 	}
 	for axis, index := range n.Args[1:] {
-		if !index.Range.Within(Interval{0, int64(n.Args[0].Shape[axis] - 1)}) {
+		if !index.Interval.Within(Interval{0, int64(n.Args[0].Shape[axis] - 1)}) {
 			return true
 		}
 	}
 	return false
 }
 
-// elementRange is Range, and sees through the expand of a scalar too.
-func (n *Node) elementRange() Interval {
+// elementInterval is Interval, and sees through the expand of a scalar too.
+func (n *Node) elementInterval() Interval {
 	switch {
 	case n.DType == F32:
 		return Unbounded
 	case n.Op == Expand:
-		return n.Args[0].Range
+		return n.Args[0].Interval
 	}
-	return n.Range
+	return n.Interval
 }

@@ -28,7 +28,7 @@ func bounds(n *ir.Node, element *Expr) ir.Interval {
 	case n.DType != ir.F32 && element.Kind == Const:
 		return ir.Exactly(int64(int32(element.Bits)))
 	}
-	return n.Range
+	return n.Interval
 }
 
 // zeroedIfLarge reports whether e is x if max(x, -x) is below a limit that fits an i32, and otherwise 0. That is how

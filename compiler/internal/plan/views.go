@@ -71,7 +71,7 @@ func (v *Views) Offset(n *ir.Node) *affine.Expr {
 	if v.offsets[n] == nil {
 		e := v.arithmetic(n)
 		if e == nil {
-			v.Symbols[n] = v.Space.Symbol(n.Name, int(n.Range.Lo), int(n.Range.Hi))
+			v.Symbols[n] = v.Space.Symbol(n.Name, int(n.Interval.Lo), int(n.Interval.Hi))
 			e = v.Symbols[n].Expr()
 		}
 		v.offsets[n] = e
@@ -100,16 +100,18 @@ func (v *Views) arithmetic(n *ir.Node) *affine.Expr {
 	case n.Op == ir.MaskedShl:
 		return v.Offset(x).Times(1 << (c & 31))
 	case c <= 0:
-	case n.Op == ir.FloorDiv, n.Op == ir.Div && x.Range.Lo >= 0:
+	case n.Op == ir.FloorDiv, n.Op == ir.Div && x.Interval.Lo >= 0:
 		return v.Offset(x).Div(c)
-	case n.Op == ir.FloorMod, n.Op == ir.Mod && x.Range.Lo >= 0:
+	case n.Op == ir.FloorMod, n.Op == ir.Mod && x.Interval.Lo >= 0:
 		return v.Offset(x).Mod(c)
 	}
 	return nil
 }
 
 // MayWrap reports whether the interval of the i32 n is all of i32, which is what an overflow gives.
-func MayWrap(n *ir.Node) bool { return n.Range.Lo == math.MinInt32 && n.Range.Hi == math.MaxInt32 }
+func MayWrap(n *ir.Node) bool {
+	return n.Interval.Lo == math.MinInt32 && n.Interval.Hi == math.MaxInt32
+}
 
 // Start returns where the memory or view m begins in its storage.
 func (v *Views) Start(m *ir.Node) *affine.Expr {

@@ -81,8 +81,8 @@ func fold(g *ir.Graph, n *ir.Node) *ir.Node {
 func mayBePinned(op ir.Op) bool { return op.Elementwise() || op == ir.Param || op == ir.Index }
 
 func pinned(g *ir.Graph, n *ir.Node) *ir.Node {
-	if n.DType != ir.F32 && n.Range.Fixed() && (n.Op != ir.Index || !n.CanFail()) {
-		return constant(g, n, uint32(n.Range.Lo))
+	if n.DType != ir.F32 && n.Interval.Fixed() && (n.Op != ir.Index || !n.CanFail()) {
+		return constant(g, n, uint32(n.Interval.Lo))
 	}
 	return nil
 }
@@ -222,21 +222,21 @@ func compareBounds(g *ir.Graph, n *ir.Node) *ir.Node {
 		return nil
 	}
 	switch {
-	case n.Op == ir.Max && a.Range.Lo >= b.Range.Hi:
+	case n.Op == ir.Max && a.Interval.Lo >= b.Interval.Hi:
 		return a
-	case n.Op == ir.Max && a.Range.Hi <= b.Range.Lo:
+	case n.Op == ir.Max && a.Interval.Hi <= b.Interval.Lo:
 		return b
-	case n.Op == ir.CmpLT && a.Range.Lo >= b.Range.Hi:
+	case n.Op == ir.CmpLT && a.Interval.Lo >= b.Interval.Hi:
 		return constant(g, n, 0)
-	case n.Op == ir.CmpLT && a.Range.Hi < b.Range.Lo:
+	case n.Op == ir.CmpLT && a.Interval.Hi < b.Interval.Lo:
 		return constant(g, n, 1)
 	}
 	return nil
 }
 
 func smallRemainder(_ *ir.Graph, n *ir.Node) *ir.Node {
-	divisor := n.Args[1].Range
-	if least := max(divisor.Lo, -divisor.Hi); n.Args[0].Range.Within(ir.Interval{Lo: 1 - least, Hi: least - 1}) {
+	divisor := n.Args[1].Interval
+	if least := max(divisor.Lo, -divisor.Hi); n.Args[0].Interval.Within(ir.Interval{Lo: 1 - least, Hi: least - 1}) {
 		return n.Args[0]
 	}
 	return nil
@@ -244,9 +244,9 @@ func smallRemainder(_ *ir.Graph, n *ir.Node) *ir.Node {
 
 func exactQuotient(g *ir.Graph, n *ir.Node) *ir.Node {
 	x, bits := multiple(n.Args[0])
-	factor, divisor := int64(int32(bits)), n.Args[1].Range.Lo
-	if divisor != n.Args[1].Range.Hi || divisor == 0 || factor%divisor != 0 ||
-		!x.Range.Times(ir.Interval{Lo: factor, Hi: factor}).Within(ir.Full) {
+	factor, divisor := int64(int32(bits)), n.Args[1].Interval.Lo
+	if divisor != n.Args[1].Interval.Hi || divisor == 0 || factor%divisor != 0 ||
+		!x.Interval.Times(ir.Interval{Lo: factor, Hi: factor}).Within(ir.Full) {
 		return nil
 	}
 	if isRemainder(n.Op) {
@@ -288,7 +288,7 @@ func needlessConversion(g *ir.Graph, n *ir.Node) *ir.Node {
 	case n.Op == ir.Bitcast && n.DType == ir.F32 && source.DType == ir.F32:
 		return source
 	case casts && source.DType == ir.Bool,
-		casts && x.DType == ir.F32 && source.DType == ir.I32 && source.Range.Within(ir.Interval{Lo: -exactInF32, Hi: exactInF32}):
+		casts && x.DType == ir.F32 && source.DType == ir.I32 && source.Interval.Within(ir.Interval{Lo: -exactInF32, Hi: exactInF32}):
 		return g.Convert(ir.Cast, source, n.DType)
 	}
 	return nil
@@ -305,7 +305,7 @@ func pick(g *ir.Graph, n *ir.Node) *ir.Node {
 	if stack.Op != ir.Stack {
 		return nil
 	}
-	item := stack.Args[first.Range.Lo]
+	item := stack.Args[first.Interval.Lo]
 	if first.Op != ir.Const && slices.ContainsFunc(stack.Args, func(other *ir.Node) bool { return other != item }) {
 		return nil
 	}

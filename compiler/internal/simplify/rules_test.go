@@ -167,8 +167,8 @@ func TestEachRuleKeepsTheBitsOnEdgeValues(t *testing.T) {
 		now = []*edition.Edition{edition.First, edition.Second}[random.IntN(2)]
 		g := &grower{Rand: random, Graph: ir.NewGraph(now.Intervals), Edition: now}
 		original := g.value(anyOf(g, ir.Bool, ir.I32, ir.I32, ir.F32), anyOf(g, nil, nil, nil, ir.Shape{2}, ir.Shape{2, 2}), anyOf(g, 1, 1, 2, 2, 3))
-		if simplified := newSimplifier(checked, now.Intervals).value(original); !simplified.Range.Within(original.Range) {
-			t.Fatalf("the interval %v grew to %v:\n%s", original.Range, simplified.Range, listing(now, original))
+		if simplified := newSimplifier(checked, now.Intervals).value(original); !simplified.Interval.Within(original.Interval) {
+			t.Fatalf("the interval %v grew to %v:\n%s", original.Interval, simplified.Interval, listing(now, original))
 		}
 	}
 	for _, r := range rules {

@@ -96,7 +96,7 @@ func (s *simplifier) rewrite(n *ir.Node) *ir.Node {
 		if !r.matches(n.Op) {
 			continue
 		}
-		if result := r.rewrite(s.graph, n); result != nil && result != n && slices.Equal(result.Open, n.Open) && result.Range.Within(n.Range) {
+		if result := r.rewrite(s.graph, n); result != nil && result != n && slices.Equal(result.Open, n.Open) && result.Interval.Within(n.Interval) {
 			return s.rewrite(result)
 		}
 	}

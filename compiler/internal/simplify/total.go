@@ -28,7 +28,7 @@ func maskedShift(g *ir.Graph, n *ir.Node) *ir.Node {
 
 func floorBounds(g *ir.Graph, n *ir.Node) *ir.Node {
 	x, divisor := n.Args[0], n.Args[1]
-	zeroQuotient := x.Range.Within(ir.Interval{Hi: divisor.Range.Lo - 1}) || x.Range.Within(ir.Interval{Lo: divisor.Range.Hi + 1})
+	zeroQuotient := x.Interval.Within(ir.Interval{Hi: divisor.Interval.Lo - 1}) || x.Interval.Within(ir.Interval{Lo: divisor.Interval.Hi + 1})
 	switch {
 	case n.Op == ir.FloorMod && (zeroQuotient || is(divisor, 0)):
 		return x
@@ -69,7 +69,7 @@ func dropMultiples(g *ir.Graph, n *ir.Node) *ir.Node {
 	if _, factor := multiple(sum); dividesWrap && int64(factor)%d == 0 {
 		return constant(g, n, 0)
 	}
-	if sum.Op != ir.Add || sum.Range == ir.Full && !dividesWrap {
+	if sum.Op != ir.Add || sum.Interval == ir.Full && !dividesWrap {
 		return nil
 	}
 	for i, term := range sum.Args {
@@ -79,11 +79,11 @@ func dropMultiples(g *ir.Graph, n *ir.Node) *ir.Node {
 			x, bits = nil, c
 		}
 		factor := int64(int32(bits))
-		switch exact := x == nil || x.Range.Times(ir.Exactly(factor)).Within(ir.Full); {
+		switch exact := x == nil || x.Interval.Times(ir.Exactly(factor)).Within(ir.Full); {
 		case factor%d != 0, !exact && !dividesWrap:
 		case n.Op == ir.FloorMod:
 			return g.Op(n.Op, rest, n.Args[1])
-		case x != nil && rest.Range.Within(ir.Interval{Hi: d - 1}):
+		case x != nil && rest.Interval.Within(ir.Interval{Hi: d - 1}):
 			return g.Op(ir.Mul, x, constant(g, n, uint32(factor/d)))
 		}
 	}
