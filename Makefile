@@ -4,6 +4,8 @@ UIRJIT      := bin/uirjit
 STATICCHECK := honnef.co/go/tools/cmd/staticcheck@v0.8.2
 PLATFORMS   ?= linux/amd64 linux/arm64 darwin/arm64 windows/amd64
 CONFORMANCE ?= ../shared/conformance
+EDITION     ?= 1
+CASES       ?= $(CONFORMANCE)$(filter 2,$(EDITION))
 TESTS       ?= layernorm|matmul
 PROGRAMS    ?= 5000
 BUILDS      ?= 2
@@ -43,16 +45,16 @@ prove-math: ## compare the vector forms of exp2, log2, sqrt and sin with the int
 test-install: ## install in each documented way, and run each binary from an empty folder
 	.ci/test-install
 
-conformance: build ## check the conformance cases in the folder CONFORMANCE
-	python3 $(CONFORMANCE)/check.py $(UIRJIT) $(CONFORMANCE) $(ARGS)
+conformance: build ## check the CASES of an EDITION with the check.py in the folder CONFORMANCE
+	python3 $(CONFORMANCE)/check.py $(UIRJIT) $(CASES) --edition $(EDITION) $(ARGS)
 
 conformance-verify: build ## check that our plain C for each of them passes `uirjit verify`
-	.ci/verify-rendered $(UIRJIT) $(CONFORMANCE)
+	UIRJIT_EDITION=$(EDITION) .ci/verify-rendered $(UIRJIT) $(CASES)
 
 conformance-arm64: ## check them on linux/arm64; needs qemu-user, gcc-aarch64-linux-gnu and libc6-dev-arm64-cross
 	CGO_ENABLED=0 GOOS=linux GOARCH=arm64 go build -o $(UIRJIT)-arm64 ./cmd/uirjit
 	.ci/uirjit-arm64 version
-	python3 $(CONFORMANCE)/check.py .ci/uirjit-arm64 $(CONFORMANCE) $(ARGS)
+	python3 $(CONFORMANCE)/check.py .ci/uirjit-arm64 $(CASES) --edition $(EDITION) $(ARGS)
 
 lint: ## run gofmt, go vet and staticcheck
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }

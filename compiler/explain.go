@@ -138,7 +138,7 @@ func (p *Program) Dump(pass string, plan Plan, target *Target) (string, error) {
 	}
 	l.run(func(done string) bool { return done != pass })
 	if l.loops == nil {
-		return l.plan.String(), nil
+		return l.choices.String(), nil
 	}
 	return l.loops.String(), nil
 }

@@ -15,14 +15,14 @@ import (
 
 // lowering is a program on its way from a listing to C.
 type lowering struct {
-	strategy Plan
+	plan     Plan
 	tuned    bool
 	loopless bool
 	checked  bool // postconditions are checked
 	target   tune.Target
 
 	listing *ir.Listing
-	plan    *plan.Plan
+	choices *plan.Choices
 	loops   *loops.Program
 	tuner   *tune.Tuner
 }
@@ -44,14 +44,14 @@ var passes = []pass{
 	{
 		name: "plan",
 		run: func(l *lowering) {
-			l.plan = plan.New(l.listing, plan.Strategy(l.strategy), plan.Cache{L2: l.target.L2, L3: l.target.L3})
+			l.choices = plan.New(l.listing, plan.Plan(l.plan), plan.Cache{L2: l.target.L2, L3: l.target.L3})
 		},
-		ensures: func(l *lowering) error { return l.plan.Check() }, until: "rangeify",
+		ensures: func(l *lowering) error { return l.choices.Check() }, until: "rangeify",
 	},
 	{
 		name: "rangeify",
 		run: func(l *lowering) {
-			l.loops = loops.Rangeify(l.plan)
+			l.loops = loops.Rangeify(l.choices)
 			l.tuner = tune.New(l.loops, l.target)
 		},
 		ensures: holds(invariant.InBounds, invariant.VariablesDefined, invariant.LocalsDefined, invariant.WrittenBeforeRead),
@@ -67,7 +67,7 @@ var passes = []pass{
 		ensures: holds(invariant.NoLoops),
 	},
 	{
-		name: "reorder", when: func(l *lowering) bool { return !l.tuned && l.strategy == Auto },
+		name: "reorder", when: func(l *lowering) bool { return !l.tuned && l.plan == Auto },
 		run:     func(l *lowering) { l.tuner.Reorder() },
 		ensures: holds(invariant.NoVectors),
 	},
@@ -145,11 +145,11 @@ func (l *lowering) maxUnrolled() int {
 func isTuned(l *lowering) bool { return l.tuned }
 
 // newLowering prepares the way to tuned C for a target, or to plain C without one.
-func (p *Program) newLowering(strategy Plan, target *Target) (*lowering, error) {
-	if int(strategy) >= len(planNames) {
-		return nil, fmt.Errorf("unknown plan %v", strategy)
+func (p *Program) newLowering(chosen Plan, target *Target) (*lowering, error) {
+	if int(chosen) >= len(planNames) {
+		return nil, fmt.Errorf("unknown plan %v", chosen)
 	}
-	l := &lowering{strategy: strategy, tuned: target != nil, loopless: !p.LoopsAllowed(), checked: os.Getenv(checkSetting) != ""}
+	l := &lowering{plan: chosen, tuned: target != nil, loopless: !p.LoopsAllowed(), checked: os.Getenv(checkSetting) != ""}
 	if target == nil {
 		target = &Target{}
 	}

@@ -11,9 +11,9 @@ import (
 
 // Rangeify removes shapes. Each store and each kept value becomes a nest, whose expression comes from asking the value
 // for its element at the nest's counters.
-func Rangeify(chosen *plan.Plan) *Program {
+func Rangeify(chosen *plan.Choices) *Program {
 	r := &rangeifier{
-		Plan:     chosen,
+		Choices:  chosen,
 		Builder:  NewBuilder(chosen.Space),
 		arrays:   map[*ir.Node]*Array{},
 		tables:   map[*ir.Node]*Array{},
@@ -32,7 +32,7 @@ func Rangeify(chosen *plan.Plan) *Program {
 }
 
 type rangeifier struct {
-	*plan.Plan
+	*plan.Choices
 	*Builder
 	arrays   map[*ir.Node]*Array
 	tables   map[*ir.Node]*Array

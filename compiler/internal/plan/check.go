@@ -7,7 +7,7 @@ import (
 )
 
 // Check is the postcondition of planning: only values are kept, and a scalar that an index needs is one of them.
-func (p *Plan) Check() error {
+func (p *Choices) Check() error {
 	for item := range p.Listing.Root.All() {
 		switch n := item.Node; {
 		case n == nil:

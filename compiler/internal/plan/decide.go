@@ -32,13 +32,13 @@ func (p *planner) decide(n *ir.Node, uses []use) Reason {
 		return Inlined
 	case n.Op == ir.Stack && p.choices(n, uses) > maxChoices && !windows(n):
 		return WideStack
-	case p.strategy == Materialized && n.Op != ir.Stack && n.Op != ir.Pad && !p.foldedProduct(n):
+	case p.plan == Materialized && n.Op != ir.Stack && n.Op != ir.Pad && !p.foldedProduct(n):
 		return Computed
 	case n.Op == ir.Reduce && (len(uses) > 1 || uses[0].repeated || !p.order.sameBlock(n, uses[0].nest.root)):
 		return RepeatedReduce
 	case len(uses) > maxCopies:
 		return Growth
-	case p.strategy != Auto:
+	case p.plan != Auto:
 		return Inlined
 	case n.Op == ir.Reduce:
 		return keepIf(uses[0].folded, NestedReduce)
@@ -70,7 +70,7 @@ func (p *planner) decideScalar(n *ir.Node, uses []use) Reason {
 }
 
 // Arithmetic reports whether the index algebra already holds the value of the scalar n.
-func (p *Plan) Arithmetic(n *ir.Node) bool { return p.offsets[n] != nil && p.Symbols[n] == nil }
+func (p *Choices) Arithmetic(n *ir.Node) bool { return p.offsets[n] != nil && p.Symbols[n] == nil }
 
 // recomputation is how many times over the uses compute n.
 func (p *planner) recomputation(n *ir.Node, uses []use) float64 {

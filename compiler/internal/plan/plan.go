@@ -12,11 +12,11 @@ import (
 	"github.com/uirjit/uirjit/compiler/internal/ir"
 )
 
-// Strategy is a way of choosing temporaries.
-type Strategy uint8
+// Plan is a way of choosing temporaries.
+type Plan uint8
 
 const (
-	Auto Strategy = iota
+	Auto Plan = iota
 	Fused
 	Materialized
 )
@@ -54,8 +54,8 @@ func (r Reason) String() string {
 	}[r]
 }
 
-// Plan is a listing with its temporaries chosen.
-type Plan struct {
+// Choices is a listing, and the temporaries that a plan gives it.
+type Choices struct {
 	Listing *ir.Listing
 	*Views
 	// Kept lists the values that are computed once, at their turn in the listing.
@@ -74,7 +74,7 @@ type Piece struct {
 
 // Pieces takes apart what the store or kept value n writes: loops follow the shape beneath a reshape, and each item
 // of a stack gets loops of its own.
-func (p *Plan) Pieces(n *ir.Node) []Piece {
+func (p *Choices) Pieces(n *ir.Node) []Piece {
 	var pieces []Piece
 	var split func(Piece)
 	split = func(piece Piece) {
@@ -99,7 +99,7 @@ func (p *Plan) Pieces(n *ir.Node) []Piece {
 	return pieces
 }
 
-func (p *Plan) exclusive(n *ir.Node) bool {
+func (p *Choices) exclusive(n *ir.Node) bool {
 	return p.users[n] == 1 && len(n.Shape) > 0 && n.Op != ir.Stage && n.Op != ir.Load
 }
 
@@ -126,25 +126,25 @@ type use struct {
 }
 
 type planner struct {
-	*Plan
-	strategy Strategy
-	cache    Cache
-	order    *timeline
-	uses     map[*ir.Node][]use
-	effort   map[*ir.Node]effort
+	*Choices
+	plan   Plan
+	cache  Cache
+	order  *timeline
+	uses   map[*ir.Node][]use
+	effort map[*ir.Node]effort
 	// reduced marks the values whose only purpose, through views, is to be one reduce's operand.
 	reduced map[*ir.Node]bool
 }
 
 // New plans a listing.
-func New(listing *ir.Listing, strategy Strategy, cache Cache) *Plan {
+func New(listing *ir.Listing, plan Plan, cache Cache) *Choices {
 	p := &planner{
-		Plan:     &Plan{Listing: listing, Views: newViews(), Kept: map[*ir.Node]Reason{}, users: map[*ir.Node]int{}},
-		strategy: strategy,
-		cache:    cache,
-		uses:     map[*ir.Node][]use{},
-		effort:   map[*ir.Node]effort{},
-		reduced:  map[*ir.Node]bool{},
+		Choices: &Choices{Listing: listing, Views: newViews(), Kept: map[*ir.Node]Reason{}, users: map[*ir.Node]int{}},
+		plan:    plan,
+		cache:   cache,
+		uses:    map[*ir.Node][]use{},
+		effort:  map[*ir.Node]effort{},
+		reduced: map[*ir.Node]bool{},
 	}
 	p.order = newTimeline(listing.Root, p.Views)
 	for _, n := range p.order.nodes {
@@ -161,7 +161,7 @@ func New(listing *ir.Listing, strategy Strategy, cache Cache) *Plan {
 	for _, n := range slices.Backward(p.order.nodes) {
 		p.visit(n)
 	}
-	return p.Plan
+	return p.Choices
 }
 
 func (p *planner) visit(n *ir.Node) {

@@ -8,7 +8,7 @@ import (
 )
 
 // String lists each value of the listing with what the plan does with it.
-func (p *Plan) String() string {
+func (p *Choices) String() string {
 	var text strings.Builder
 	var list func(block *ir.Block)
 	list = func(block *ir.Block) {
