@@ -52,8 +52,8 @@ func LoopSteps(ctx context.Context, listing *ir.Listing, options Options) (int64
 			case n == nil:
 				steps += stepsOf(item.Loop)
 			case n.Op == ir.Store && len(n.Args[1].Shape) > 0:
-				steps += shapedSteps + float64(n.Args[1].Shape.Size())
-			case n.Op == ir.Index || len(n.Shape) > 0:
+				steps += 4*shapedSteps + float64(n.Args[1].Shape.Size()) // it sets up a scan
+			case len(n.Shape) > 0:
 				steps += shapedSteps
 			}
 		}
@@ -68,7 +68,7 @@ func LoopSteps(ctx context.Context, listing *ir.Listing, options Options) (int64
 	return int64(min(total, math.MaxInt64/2)), nil
 }
 
-// shapedSteps is how many scalar statements take as long as making one strided view.
+// shapedSteps is roughly how many scalar statements take as long as making one strided view.
 const shapedSteps = 100
 
 // itemsNeededBy returns the items of the top level that the value of n depends on, directly or through memory.

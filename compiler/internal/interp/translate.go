@@ -35,6 +35,8 @@ func (m *machine) translateNode(n *ir.Node) {
 		m.arithmetic(n)
 	case n.Op.Elementwise() || n.Op == ir.Reduce:
 		m.translateOperation(n, operationOf(n))
+	case n.Op == ir.Index && len(n.Shape) == 0:
+		m.element(n)
 	default:
 		m.emitValue(n, m.shaped(n))
 	}
@@ -161,6 +163,24 @@ func (m *machine) scalar(n *ir.Node, o operation) {
 		}
 	}
 	m.emit(instruction{opcode: opApply, apply: apply, out: &m.cell(n).word, a: &a.word, b: &b.word, c: &c.word})
+}
+
+// element translates an index of a single element, which a loop should not have to make a view for.
+func (m *machine) element(n *ir.Node) {
+	out, args := m.cell(n), m.cellsOf(n.Args)
+	m.emitCall(func() {
+		m.running = n
+		x := args[0].value()
+		if x.deferred() {
+			m.set(out, m.move(n, x, args[1:]))
+			return
+		}
+		at := x.offset
+		for axis, offset := range args[1:] {
+			at += m.index(offset, x.shape[axis]) * x.strides[axis]
+		}
+		out.word = x.words[at]
+	})
 }
 
 // shaped returns how to evaluate a param, a stack or a movement op.

@@ -36,6 +36,7 @@ const (
 	kernelSteps      = 1 << 38 // the most for a set that kernels compute, since nothing can stop one
 	suiteSteps       = 6 << 30 // what all the sets of a program may take together, on the interpreter
 	kernelSpeedUp    = 4       // of the two kernels over the interpreter
+	mostKernelSets   = 8       // too few for subnormals, on which a right kernel of this size might pass its time limit
 	leastSets        = 3       // however long they take
 )
 
@@ -107,11 +108,11 @@ func (o *Oracle) Sets(seed uint64, replay *inputs.Set) (sets iter.Seq2[inputs.Se
 			}
 		}, nil
 	}
-	cost := max(o.usualSteps, 1)
+	runs := suiteSteps / max(o.usualSteps, 1)
 	if o.Long() {
-		cost /= kernelSpeedUp
+		runs = min(suiteSteps*kernelSpeedUp/o.usualSteps, mostKernelSets)
 	}
-	kept, leftOut := inputs.Suite(o.program).Within(max(suiteSteps/cost, leastSets) - 1)
+	kept, leftOut := inputs.Suite(o.program).Within(max(runs, leastSets) - 1)
 	if len(leftOut) > 0 {
 		const named = 16
 		names := strings.Join(leftOut[:min(len(leftOut), named)], ", ")
