@@ -7,16 +7,16 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/uirjit/uirjit/compiler/internal/loops"
 	"github.com/uirjit/uirjit/compiler/internal/syntax"
 	"github.com/uirjit/uirjit/compiler/internal/tune"
+	"github.com/uirjit/uirjit/compiler/internal/workcount"
 )
 
 // explained is one plan's plain program, counted, and what tuning does to it.
 type explained struct {
 	plan   Plan
 	plain  *lowering
-	counts loops.Counts
+	counts workcount.Counts
 	notes  []tune.Note
 }
 
@@ -38,7 +38,7 @@ func (p *Program) Explain(target Target, plans ...Plan) (string, error) {
 		}
 		plain.run(func(pass string) bool { return pass != "outline" }) // work is counted before upcast loops are expanded
 		tuned.run(func(pass string) bool { return pass != "tune" })
-		all = append(all, explained{plan, plain, plain.loops.Count(), tuned.tuner.Notes})
+		all = append(all, explained{plan, plain, workcount.Of(plain.loops), tuned.tuner.Notes})
 	}
 	var text strings.Builder
 	w := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
@@ -62,7 +62,7 @@ func writeCounts(w *tabwriter.Writer, all []explained) {
 	row("temporaries", func(e explained) string { return fmt.Sprint(len(e.plain.loops.Memory.Temporaries)) })
 	row("temporary bytes", func(e explained) string { return fmt.Sprint(e.plain.tempBytes()) })
 	for i, buffer := range all[0].plain.loops.Buffers {
-		reads := func(e explained) loops.Reads { return e.counts.Reads[e.plain.loops.Buffers[i]] }
+		reads := func(e explained) workcount.Reads { return e.counts.Reads[e.plain.loops.Buffers[i]] }
 		if slices.ContainsFunc(all, func(e explained) bool { return reads(e).Total > 0 }) {
 			row("reads of each element of %"+buffer.Name, func(e explained) string { return formatReads(reads(e), buffer.Len) })
 		}
@@ -77,7 +77,7 @@ func writeCounts(w *tabwriter.Writer, all []explained) {
 	}
 }
 
-func formatReads(reads loops.Reads, elements int) string {
+func formatReads(reads workcount.Reads, elements int) string {
 	switch {
 	case !reads.Traced:
 		return fmt.Sprintf("%v on average", math.Round(100*reads.Total/float64(elements))/100)

@@ -10,6 +10,7 @@ import (
 	"github.com/uirjit/uirjit/compiler/internal/looppass"
 	"github.com/uirjit/uirjit/compiler/internal/loops"
 	"github.com/uirjit/uirjit/compiler/internal/plan"
+	"github.com/uirjit/uirjit/compiler/internal/rangeify"
 	"github.com/uirjit/uirjit/compiler/internal/tune"
 )
 
@@ -44,14 +45,14 @@ var passes = []pass{
 	{
 		name: "plan",
 		run: func(l *lowering) {
-			l.choices = plan.New(l.listing, plan.Plan(l.plan), plan.Cache{L2: l.target.L2, L3: l.target.L3})
+			l.choices = plan.New(l.listing, plan.Choices(l.plan), plan.Cache{L2: l.target.L2, L3: l.target.L3})
 		},
 		ensures: func(l *lowering) error { return l.choices.Check() }, until: "rangeify",
 	},
 	{
 		name: "rangeify",
 		run: func(l *lowering) {
-			l.loops = loops.Rangeify(l.choices)
+			l.loops = rangeify.Program(l.choices)
 			l.tuner = tune.New(l.loops, l.target)
 		},
 		ensures: holds(invariant.InBounds, invariant.VariablesDefined, invariant.LocalsDefined, invariant.WrittenBeforeRead),

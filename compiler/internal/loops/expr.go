@@ -1,8 +1,8 @@
-// Package loops is the loop IR, and rangeify, which turns a planned schedule into it.
+// Package loops is the loop IR, with the means to build, walk, rewrite and print it. Its passes are elsewhere.
 //
 // A program starts as nests: perfect loops around a store of one pure expression, in which a reduce is a single Fold
 // node. Expressions are hash-consed, so tiling and unrolling are substitutions, and the copies share whatever they
-// have in common. Linearize ends that stage: it turns folds into loops and shared nodes into variables.
+// have in common. The linearize pass ends that stage: it turns folds into loops and shared nodes into variables.
 package loops
 
 import (

@@ -1,4 +1,5 @@
-package loops
+// Package rangeify turns a planned listing into the loop IR.
+package rangeify
 
 import (
 	"math"
@@ -6,24 +7,25 @@ import (
 
 	"github.com/uirjit/uirjit/compiler/internal/affine"
 	"github.com/uirjit/uirjit/compiler/internal/ir"
+	"github.com/uirjit/uirjit/compiler/internal/loops"
 	"github.com/uirjit/uirjit/compiler/internal/plan"
 )
 
-// Rangeify removes shapes. Each store and each kept value becomes a nest, whose expression comes from asking the value
+// Program removes shapes. Each store and each kept value becomes a nest, whose expression comes from asking the value
 // for its element at the nest's counters.
-func Rangeify(chosen *plan.Choices) *Program {
+func Program(chosen *plan.Choices) *loops.Program {
 	r := &rangeifier{
 		Choices:  chosen,
-		Builder:  NewBuilder(chosen.Space),
-		arrays:   map[*ir.Node]*Array{},
-		tables:   map[*ir.Node]*Array{},
-		locals:   map[*ir.Node]*Local{},
-		elements: map[element]*Expr{},
+		Builder:  loops.NewBuilder(chosen.Space),
+		arrays:   map[*ir.Node]*loops.Array{},
+		tables:   map[*ir.Node]*loops.Array{},
+		locals:   map[*ir.Node]*loops.Local{},
+		elements: map[element]*loops.Expr{},
 	}
-	program := &Program{Builder: r.Builder}
+	program := &loops.Program{Builder: r.Builder}
 	for _, buffer := range chosen.Listing.Buffers {
 		array := r.newArray(buffer, "")
-		array.Home = Caller
+		array.Home = loops.Caller
 		r.arrays[buffer] = array
 		program.Buffers = append(program.Buffers, array)
 	}
@@ -33,11 +35,11 @@ func Rangeify(chosen *plan.Choices) *Program {
 
 type rangeifier struct {
 	*plan.Choices
-	*Builder
-	arrays   map[*ir.Node]*Array
-	tables   map[*ir.Node]*Array
-	locals   map[*ir.Node]*Local
-	elements map[element]*Expr
+	*loops.Builder
+	arrays   map[*ir.Node]*loops.Array
+	tables   map[*ir.Node]*loops.Array
+	locals   map[*ir.Node]*loops.Local
+	elements map[element]*loops.Expr
 }
 
 type element struct {
@@ -45,20 +47,20 @@ type element struct {
 	at   *plan.Point
 }
 
-func (r *rangeifier) newArray(n *ir.Node, why string) *Array {
-	return &Array{Name: n.Name, DType: n.DType, Len: n.Shape.Size(), Why: why}
+func (r *rangeifier) newArray(n *ir.Node, why string) *loops.Array {
+	return &loops.Array{Name: n.Name, DType: n.DType, Len: n.Shape.Size(), Why: why}
 }
 
-func (r *rangeifier) block(block *ir.Block) []Stmt {
-	var body []Stmt
+func (r *rangeifier) block(block *ir.Block) []loops.Stmt {
+	var body []loops.Stmt
 	for _, alloc := range block.Allocs {
 		r.arrays[alloc] = r.newArray(alloc, "an alloc")
-		body = append(body, Declare{r.arrays[alloc], true})
+		body = append(body, loops.Declare{Array: r.arrays[alloc], Zero: true})
 	}
 	for _, item := range block.Items {
 		if loop := item.Loop; loop != nil {
-			mode := [...]Mode{ir.AxisLoop: Serial, ir.AxisUpcast: Unrolled, ir.AxisThread: Parallel}[loop.Range.Axis]
-			body = append(body, For{Var: r.Symbols[loop.Range], Count: r.Offset(loop.Range.Args[0]), Mode: mode, Body: r.block(loop)})
+			mode := [...]loops.Mode{ir.AxisLoop: loops.Serial, ir.AxisUpcast: loops.Unrolled, ir.AxisThread: loops.Parallel}[loop.Range.Axis]
+			body = append(body, loops.For{Var: r.Symbols[loop.Range], Count: r.Offset(loop.Range.Args[0]), Mode: mode, Body: r.block(loop)})
 		} else {
 			body = append(body, r.checks(item.Node)...)
 			body = append(body, r.node(item.Node)...)
@@ -68,12 +70,12 @@ func (r *rangeifier) block(block *ir.Block) []Stmt {
 }
 
 // checks binds the variables that stand for those picks of an index op that may be out of range.
-func (r *rangeifier) checks(n *ir.Node) []Stmt {
-	var body []Stmt
+func (r *rangeifier) checks(n *ir.Node) []loops.Stmt {
+	var body []loops.Stmt
 	for axis := range len(n.Args) - 1 {
 		if v := r.Checked[plan.Pick{Node: n, Axis: axis}]; v != nil {
-			form := Form{Kind: Checked, DType: ir.I32, Number: min(v.Extent(), math.MaxInt32+1), Fault: faultCode(n)}
-			body = append(body, Symbol{v, r.Make(form, r.position(n.Args[1+axis]))})
+			form := loops.Form{Kind: loops.Checked, DType: ir.I32, Number: min(v.Extent(), math.MaxInt32+1), Fault: faultCode(n)}
+			body = append(body, loops.Symbol{Var: v, Value: r.Make(form, r.position(n.Args[1+axis]))})
 		}
 	}
 	return body
@@ -81,21 +83,21 @@ func (r *rangeifier) checks(n *ir.Node) []Stmt {
 
 func faultCode(n *ir.Node) int32 { return int32(n.ID + 1) }
 
-func (r *rangeifier) position(n *ir.Node) *Expr {
-	return r.Make(Form{Kind: Position, DType: ir.I32, Index: r.Offset(n)})
+func (r *rangeifier) position(n *ir.Node) *loops.Expr {
+	return r.Make(loops.Form{Kind: loops.Position, DType: ir.I32, Index: r.Offset(n)})
 }
 
-func (r *rangeifier) node(n *ir.Node) []Stmt {
+func (r *rangeifier) node(n *ir.Node) []loops.Stmt {
 	switch reason := r.Kept[n]; {
 	case n.Op == ir.Store:
 		return r.nests(n, r.arrays[n.Storage], r.Start(n.Args[0]))
 	case reason == plan.Inlined:
 		return nil
 	case reason == plan.Scalar:
-		r.locals[n] = &Local{Name: n.Name, DType: n.DType, Lanes: 1}
-		body := []Stmt{Let{r.locals[n], r.compute(n, r.Point(nil))}}
+		r.locals[n] = &loops.Local{Name: n.Name, DType: n.DType, Lanes: 1}
+		body := []loops.Stmt{loops.Let{Local: r.locals[n], Value: r.compute(n, r.Point(nil))}}
 		if symbol := r.Symbols[n]; symbol != nil {
-			body = append(body, Symbol{symbol, r.Read(r.locals[n])})
+			body = append(body, loops.Symbol{Var: symbol, Value: r.Read(r.locals[n])})
 		}
 		return body
 	default:
@@ -105,8 +107,8 @@ func (r *rangeifier) node(n *ir.Node) []Stmt {
 	}
 }
 
-func (r *rangeifier) nests(root *ir.Node, array *Array, start *affine.Expr) []Stmt {
-	var body []Stmt
+func (r *rangeifier) nests(root *ir.Node, array *loops.Array, start *affine.Expr) []loops.Stmt {
+	var body []loops.Stmt
 	for _, piece := range r.Pieces(root) {
 		at, counters := r.Sweep("i", piece.Node.Shape)
 		value := r.element
@@ -114,7 +116,7 @@ func (r *rangeifier) nests(root *ir.Node, array *Array, start *affine.Expr) []St
 			value = r.compute
 		}
 		index := start.Add(r.flat(piece.Node, at)).Plus(piece.Offset)
-		body = append(body, NewNest(counters, array, index, value(piece.Node, at)))
+		body = append(body, loops.NewNest(counters, array, index, value(piece.Node, at)))
 	}
 	return body
 }
@@ -124,7 +126,7 @@ func (r *rangeifier) flat(n *ir.Node, at *plan.Point) *affine.Expr {
 }
 
 // element returns n's element at a position, from wherever the plan has it.
-func (r *rangeifier) element(n *ir.Node, at *plan.Point) *Expr {
+func (r *rangeifier) element(n *ir.Node, at *plan.Point) *loops.Expr {
 	switch {
 	case n.Op == ir.Const:
 		return r.Const(n.DType, n.Bits)
@@ -143,7 +145,7 @@ func (r *rangeifier) element(n *ir.Node, at *plan.Point) *Expr {
 }
 
 // compute returns n's element at a position, from its operands.
-func (r *rangeifier) compute(n *ir.Node, at *plan.Point) *Expr {
+func (r *rangeifier) compute(n *ir.Node, at *plan.Point) *loops.Expr {
 	switch {
 	case n.Op == ir.Load:
 		return r.Load(r.arrays[n.Storage], r.Start(n.Args[0]).Add(r.flat(n, at)))
@@ -157,7 +159,7 @@ func (r *rangeifier) compute(n *ir.Node, at *plan.Point) *Expr {
 	case n.Op.Moves():
 		return r.element(n.Args[0], r.Source(n, at))
 	}
-	args := make([]*Expr, len(n.Args))
+	args := make([]*loops.Expr, len(n.Args))
 	for i, arg := range n.Args {
 		args[i] = r.element(arg, at)
 	}
@@ -169,7 +171,7 @@ func (r *rangeifier) compute(n *ir.Node, at *plan.Point) *Expr {
 	return r.Make(form, args...)
 }
 
-func (r *rangeifier) pad(n *ir.Node, at *plan.Point) *Expr {
+func (r *rangeifier) pad(n *ir.Node, at *plan.Point) *loops.Expr {
 	value, zero := r.element(n.Args[0], r.Source(n, at)), r.Const(n.DType, 0)
 	for axis, extent := range slices.Backward(n.Args[0].Shape) {
 		inside := at.Axes[axis].Plus(-n.Ints[2*axis])
@@ -183,13 +185,13 @@ func (r *rangeifier) pad(n *ir.Node, at *plan.Point) *Expr {
 	return value
 }
 
-func (r *rangeifier) stack(n *ir.Node, at *plan.Point) *Expr {
+func (r *rangeifier) stack(n *ir.Node, at *plan.Point) *loops.Expr {
 	which := at.Axes[0]
 	first, last := plan.Items(n, at)
 	if first < last && plan.Constants(n) {
 		return r.Load(r.table(n), which)
 	}
-	var items []*Expr
+	var items []*loops.Expr
 	for _, item := range n.Args[first : last+1] {
 		items = append(items, r.element(item, r.Source(n, at)))
 	}
@@ -203,10 +205,10 @@ func (r *rangeifier) stack(n *ir.Node, at *plan.Point) *Expr {
 	return value
 }
 
-func (r *rangeifier) table(n *ir.Node) *Array {
+func (r *rangeifier) table(n *ir.Node) *loops.Array {
 	if r.tables[n] == nil {
 		table := r.newArray(n, "")
-		table.Home = Table
+		table.Home = loops.Table
 		for _, item := range n.Args {
 			table.Values = append(table.Values, item.Bits)
 		}
@@ -216,10 +218,10 @@ func (r *rangeifier) table(n *ir.Node) *Array {
 }
 
 // distances returns how far each item lies from the first, if all are loads of one array at fixed distances.
-func distances(items []*Expr) []int {
+func distances(items []*loops.Expr) []int {
 	var offsets []int
 	for _, item := range items {
-		if item.Kind != Load || item.Array != items[0].Array {
+		if item.Kind != loops.Load || item.Array != items[0].Array {
 			return nil
 		}
 		distance := item.Index.Sub(items[0].Index)

@@ -1,9 +1,11 @@
-package loops
+// Package workcount counts the loops, arithmetic and memory traffic of a loop program, for explain.
+package workcount
 
 import (
 	"slices"
 
 	"github.com/uirjit/uirjit/compiler/internal/affine"
+	"github.com/uirjit/uirjit/compiler/internal/loops"
 )
 
 // maxTracedReads bounds the reads that are followed one by one to the element that they hit.
@@ -14,7 +16,7 @@ type Counts struct {
 	Loops      int // thread loops included, but not those that are unrolled
 	FLOPs      float64
 	BytesMoved float64 // loaded and stored, temporaries included
-	Reads      map[*Array]Reads
+	Reads      map[*loops.Array]Reads
 	// Dynamic is set if some loop's count is only known at run time. Such a loop counts once.
 	Dynamic bool
 }
@@ -27,31 +29,31 @@ type Reads struct {
 	Traced       bool
 }
 
-// Count counts the work of a scalar, linearized program.
-func (p *Program) Count() Counts {
-	counts := Counts{Reads: map[*Array]Reads{}}
-	sites := map[*Array][]readSite{}
-	var count func(body []Stmt, around []For, runs float64)
-	count = func(body []Stmt, around []For, runs float64) {
+// Of counts the work of a scalar, linearized program whose unrolled loops are not expanded yet.
+func Of(p *loops.Program) Counts {
+	counts := Counts{Reads: map[*loops.Array]Reads{}}
+	sites := map[*loops.Array][]readSite{}
+	var count func(body []loops.Stmt, around []loops.For, runs float64)
+	count = func(body []loops.Stmt, around []loops.For, runs float64) {
 		for _, s := range body {
-			if loop, ok := s.(For); ok {
-				if loop.Mode != Unrolled {
+			if loop, ok := s.(loops.For); ok {
+				if loop.Mode != loops.Unrolled {
 					counts.Loops++
 				}
 				counts.Dynamic = counts.Dynamic || !loop.Count.IsConst()
 				count(loop.Body, append(slices.Clip(around), loop), runs*float64(tripsOf(loop)))
 				continue
 			}
-			for _, block := range Blocks(s) {
+			for _, block := range loops.Blocks(s) {
 				count(block, around, runs)
 			}
-			for _, store := range Stores(s) {
+			for _, store := range loops.Stores(s) {
 				counts.BytesMoved += runs * float64(store.Array.DType.Size())
 			}
-			for _, e := range Nodes(Values(s)...) {
-				if e.Kind == Apply && e.Op.Record().FLOP {
+			for _, e := range loops.Nodes(loops.Values(s)...) {
+				if e.Kind == loops.Apply && e.Op.Record().FLOP {
 					counts.FLOPs += runs
-				} else if e.Kind == Load {
+				} else if e.Kind == loops.Load {
 					counts.BytesMoved += runs * float64(e.DType.Size())
 					sites[e.Array] = append(sites[e.Array], readSite{e.Index, around, runs})
 				}
@@ -65,7 +67,7 @@ func (p *Program) Count() Counts {
 	return counts
 }
 
-func tripsOf(loop For) int {
+func tripsOf(loop loops.For) int {
 	if loop.Count.IsConst() {
 		return max(loop.Count.Const, 0)
 	}
@@ -74,17 +76,17 @@ func tripsOf(loop For) int {
 
 type readSite struct {
 	index  *affine.Expr
-	around []For
+	around []loops.For
 	runs   float64
 }
 
 // moving returns the loops that change which element is read, or false if data decides that.
-func (s readSite) moving() ([]For, bool) {
-	loops := slices.DeleteFunc(slices.Clone(s.around), func(loop For) bool { return !s.index.Vars.Has(loop.Var) })
+func (s readSite) moving() ([]loops.For, bool) {
+	loops := slices.DeleteFunc(slices.Clone(s.around), func(loop loops.For) bool { return !s.index.Vars.Has(loop.Var) })
 	return loops, len(loops) == len(s.index.Vars)
 }
 
-func trace(array *Array, sites []readSite) Reads {
+func trace(array *loops.Array, sites []readSite) Reads {
 	reads := Reads{Traced: len(sites) == 0 || array.Len <= maxTracedReads}
 	steps := 0.0
 	for _, site := range sites {
@@ -101,8 +103,8 @@ func trace(array *Array, sites []readSite) Reads {
 	for _, site := range sites {
 		moving, _ := site.moving()
 		repeats := int(site.runs / max(volumeOf(moving), 1))
-		var visit func(loops []For)
-		visit = func(loops []For) {
+		var visit func(loops []loops.For)
+		visit = func(loops []loops.For) {
 			if len(loops) == 0 {
 				perElement[site.index.Eval(valueOf)] += repeats
 				return
@@ -118,7 +120,7 @@ func trace(array *Array, sites []readSite) Reads {
 	return reads
 }
 
-func volumeOf(loops []For) float64 {
+func volumeOf(loops []loops.For) float64 {
 	volume := 1.0
 	for _, loop := range loops {
 		volume *= float64(tripsOf(loop))
