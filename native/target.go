@@ -49,7 +49,7 @@ func targetFor(threads, vectorBytes int) compiler.Target {
 		target.VectorRegisters = 32
 	}
 	if cpuid.CPU.VendorID == cpuid.Intel && cpuVectorBytes() == 64 {
-		// On these, one core writes to the third cache more slowly than it streams to memory.
+		// On these, one core writes to L3 more slowly than it streams to memory.
 		target.StreamBytes = min(5*target.Threads*target.L2Bytes/2, target.L3Bytes/4*3)
 	}
 	return target

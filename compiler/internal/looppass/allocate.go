@@ -31,7 +31,7 @@ type visit struct {
 	routine    bool        // it is a routine, or lies anywhere inside one
 }
 
-// Allocate declares each temporary in the innermost block that holds all its uses, and gives it a home. So a temporary
+// Allocate declares each temporary in the innermost block that holds all its uses, and gives it storage. So a temporary
 // that only one tile needs belongs to the thread that runs the tile. With an arena, temporaries whose lifetimes do not
 // overlap share space; without one, the large ones are static, except in a thread loop.
 func Allocate(p *loops.Program, arena bool) {

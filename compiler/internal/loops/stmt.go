@@ -128,8 +128,8 @@ type If struct {
 // Routine is a block that is compiled apart, since C compilers are slow on long functions.
 type Routine struct {
 	Body []Stmt
-	// Interleaved has the C compiler take independent chains of arithmetic in turns. One long chain alone fills the
-	// CPU's queue of waiting instructions and leaves its pipes idle. Any other code only spills more.
+	// Interleaved has the C compiler interleave independent dependency chains. One long chain alone fills the CPU's
+	// scheduler and leaves its execution ports idle. In any other code this only causes more spills.
 	Interleaved bool
 	Captures    *Captures // once it is converted to a closure
 }

@@ -58,7 +58,7 @@ func (r Reason) String() string {
 type Choices struct {
 	Listing *ir.Listing
 	*Views
-	// Kept lists the values that are computed once, at their turn in the listing.
+	// Kept lists the values that are computed once, where the listing has them.
 	Kept map[*ir.Node]Reason
 
 	users map[*ir.Node]int
@@ -187,19 +187,19 @@ func distinct(uses []use) []use {
 	if len(uses) < 2 {
 		return uses
 	}
-	type place struct {
+	type site struct {
 		nest *nest
 		at   *Point
 	}
-	seen := map[place]int{}
+	seen := map[site]int{}
 	var merged []use
 	for _, u := range uses {
-		if i, ok := seen[place{u.nest, u.at}]; ok {
+		if i, ok := seen[site{u.nest, u.at}]; ok {
 			merged[i].count = max(merged[i].count, u.count)
 			merged[i].depth = max(merged[i].depth, u.depth)
 			merged[i].repeated = merged[i].repeated || u.repeated
 		} else {
-			seen[place{u.nest, u.at}] = len(merged)
+			seen[site{u.nest, u.at}] = len(merged)
 			merged = append(merged, u)
 		}
 	}
