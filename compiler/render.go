@@ -10,8 +10,8 @@ import (
 	"github.com/uirjit/uirjit/compiler/internal/tune"
 )
 
-// BaselineVersion names the C that Render(Fused) gives. Grades are measured against that C, so any change to it
-// changes this number.
+// BaselineVersion names the C that Render(Fused) gives. Grades are measured against that C, so any change to it,
+// short of correcting a wrong result, changes this number.
 const BaselineVersion = 1
 
 // Plan says which values live in temporaries. Every plan gives the same bits.

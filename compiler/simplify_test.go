@@ -141,6 +141,13 @@ func TestWrongSimplificationsAreCaught(t *testing.T) {
 	}
 }
 
+func TestTheBaselineLeavesTheCastOfABoolToC(t *testing.T) {
+	p := mustParse(t, "%m = buffer 1 dtype=f32 slot=0\n%x = cast true dtype=f32\n%v = stack %x\n%s = store %m %v\n%done = after %m %s")
+	if code := mustRender(t, p, Fused, nil); !strings.Contains(code.Source, "(float)true") {
+		t.Errorf("got\n%s", code.Source)
+	}
+}
+
 // The sunk load has no open range of its own. Folding i * 0 would leave its user with none either, and hoist it.
 func TestLoweringLeavesASunkLoadsUsersInTheLoop(t *testing.T) {
 	schedule, err := mustParse(t, `

@@ -20,12 +20,15 @@ type simplifier struct {
 	top    *ir.Block
 	// drawnInto has the range of the loop around each old node that is drawn in.
 	drawnInto map[*ir.Node]*ir.Node
+	// keepsBoolCasts leaves a constant's cast from bool to f32 to the C compiler, as the frozen baseline does.
+	keepsBoolCasts bool
 }
 
 // Listing returns the simplified listing and the graph that holds its nodes. Versions have done their work, so an
 // after is replaced by its storage.
 func Listing(listing *ir.Listing, intervals ir.IntervalRule) (*ir.Listing, *ir.Graph) {
 	s := newSimplifier(rules, intervals)
+	s.keepsBoolCasts = true
 	return s.listing(listing), s.graph
 }
 
@@ -92,6 +95,9 @@ func (s *simplifier) copy(old *ir.Node) *ir.Node {
 
 // rewrite applies rules to n, whose operands are simplified, until none applies.
 func (s *simplifier) rewrite(n *ir.Node) *ir.Node {
+	if s.keepsBoolCasts && n.Op == ir.Cast && n.DType == ir.F32 && n.Args[0].DType == ir.Bool {
+		return n
+	}
 	for _, r := range s.rules {
 		if !r.matches(n.Op) {
 			continue
