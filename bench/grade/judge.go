@@ -179,7 +179,7 @@ func (j *judge) run(ctx context.Context, candidate examinee, t *test) (Result, e
 		return Result{}, fmt.Errorf("%s: %w", text.Line(t.Name), err)
 	}
 	result.Detail, result.Seconds = text.Block(strings.Join(right.notes, "\n")), round(spent.Seconds())
-	if t.key.reference != nil {
+	if t.key != nil && t.key.reference != nil {
 		result.Note = text.Line(strings.Join(t.key.reference.Notes(), "; "))
 	}
 	if failure != nil {

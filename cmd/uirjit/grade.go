@@ -1,12 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
 	"github.com/uirjit/uirjit/bench/grade"
@@ -45,10 +45,11 @@ With no SUBMISSION, it only gathers the records that the output folder holds.`,
 			if len(submissions) == 0 {
 				standings, err = grade.Gather(out)
 			} else {
-				progress := gradeProgress{w: cmd.ErrOrStderr()}
-				options.Report, options.Notice = progress.show, progress.note
+				progress := showProgress(cmd, "preparing")
+				options.Notice = noteOn(cmd)
+				options.Report = func(p grade.Progress) { reportGrading(cmd.ErrOrStderr(), progress, p) }
 				standings, err = grade.Class(cmd.Context(), suite, submissions, out, options)
-				progress.clear()
+				progress.end()
 			}
 			if err != nil {
 				return err
@@ -85,39 +86,18 @@ func addGradingFlags(cmd *cobra.Command, options *grade.Options, rubric *string)
 	flags.BoolVar(&options.Trust, "trust", false, "go ahead even where the system cannot confine other people's code")
 }
 
-// gradeProgress prints a line for each submission, and on a terminal a bar beneath those.
-type gradeProgress struct {
-	w   io.Writer
-	bar *progressbar.ProgressBar
-}
-
-func (g *gradeProgress) show(p grade.Progress) {
+// reportGrading prints a line for each submission, and keeps the line of progress beneath those up to date.
+func reportGrading(w io.Writer, progress *progress, p grade.Progress) {
 	left := ""
 	if p.Left > 0 {
 		left = fmt.Sprintf(", about %v left", max(time.Second, p.Left.Round(time.Second)))
 	}
 	switch {
 	case p.Submission == "":
-		fmt.Fprintf(g.w, "%d tests to run, %d results kept from earlier runs\n", p.Due, p.Kept)
-		g.bar = newTestBar(g.w, p.Due)
+		fmt.Fprintf(w, "%d tests to run, %d results kept from earlier runs\n", p.Due, p.Kept)
 	case p.Finished != nil:
-		g.clear()
-		fmt.Fprintf(g.w, "%s: %g / %g (%d of %d tests run%s)\n",
+		fmt.Fprintf(w, "%s: %g / %g (%d of %d tests run%s)\n",
 			p.Submission, p.Finished.Score, p.Finished.MaxScore, p.Done, p.Due, left)
 	}
-	if p.Due > 0 && !g.bar.IsFinished() {
-		g.bar.Describe(fmt.Sprintf("grading %.20s%s", p.Submission, left))
-		_ = g.bar.Set(p.Done)
-	}
-}
-
-func (g *gradeProgress) note(note string) {
-	g.clear()
-	fmt.Fprintln(g.w, "note:", note)
-}
-
-func (g *gradeProgress) clear() {
-	if g.bar != nil {
-		_ = g.bar.Clear()
-	}
+	progress.describe("%d of %d tests run%s: %s", p.Done, p.Due, left, cmp.Or(p.Submission, "starting"))
 }

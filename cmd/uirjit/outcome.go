@@ -56,5 +56,6 @@ func judgeFile(cmd *cobra.Command, path string) (compiler.Verdict, error) {
 	if err != nil {
 		return compiler.Verdict{Outcome: compiler.Rejected, Reason: err}, cmd.Context().Err()
 	}
+	defer showProgress(cmd, "running "+name).end()
 	return compiler.Judge(cmd.Context(), name, text, week(cmd))
 }

@@ -30,7 +30,7 @@ func (w *checkedWriter) Write(p []byte) (int, error) {
 // isTerminal reports whether w, a command's stdout or stderr, is a terminal that can redraw a line.
 func isTerminal(w io.Writer) bool {
 	if erasing, ok := w.(erasingWriter); ok {
-		w = erasing.Writer
+		return isTerminal(erasing.Writer)
 	}
 	if checked, ok := w.(*checkedWriter); ok {
 		w = checked.file

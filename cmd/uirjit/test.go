@@ -7,7 +7,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
 	"github.com/uirjit/uirjit/bench/grade"
@@ -44,19 +43,17 @@ embedded suite comes in the edition that the compiler reads.`,
 			if err != nil {
 				return err
 			}
+			done, total := 0, len(suite.Names())
+			progress := showProgress(cmd, fmt.Sprintf("0 of %d tests run", total))
 			out := cmd.OutOrStdout()
-			bar := newTestBar(cmd.ErrOrStderr(), len(suite.Names()))
-			options.Notice = func(note string) {
-				_ = bar.Clear()
-				fmt.Fprintln(cmd.ErrOrStderr(), "note:", note)
-			}
+			options.Notice = noteOn(cmd)
 			options.Report = func(r grade.Result) {
-				_ = bar.Clear()
 				printTestResult(out, r, verbose)
-				_ = bar.Add(1)
+				done++
+				progress.describe("%d of %d tests run", done, total)
 			}
 			results, err := grade.Test(cmd.Context(), suite, compiler, options)
-			_ = bar.Clear()
+			progress.end()
 			if err == nil {
 				err = printTestTotal(out, results, options.Options)
 			}
@@ -77,14 +74,8 @@ embedded suite comes in the edition that the compiler reads.`,
 	return cmd
 }
 
-// newTestBar counts tests, and draws nothing unless w is a terminal. A bar that cannot be drawn costs nothing, so its
-// errors are dropped.
-func newTestBar(w io.Writer, tests int) *progressbar.ProgressBar {
-	if !isTerminal(w) {
-		w = io.Discard
-	}
-	return progressbar.NewOptions(max(1, tests), progressbar.OptionSetWriter(w), progressbar.OptionSetWidth(20),
-		progressbar.OptionShowCount(), progressbar.OptionSetPredictTime(false), progressbar.OptionClearOnFinish())
+func noteOn(cmd *cobra.Command) func(string) {
+	return func(note string) { fmt.Fprintln(cmd.ErrOrStderr(), "note:", note) }
 }
 
 // briefLines is how much of a failure's evidence is shown without -v.
