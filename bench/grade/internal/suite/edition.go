@@ -47,9 +47,9 @@ func (c *Case) NamedOutcome() compiler.Outcome {
 // detectEdition decides for all the cases at once, because a test of an invalid program may use the other edition's
 // spelling on purpose. The note explains any choice but a plain first edition.
 func detectEdition(ctx context.Context, cases []*Case) (edition compiler.Edition, note string, err error) {
-	var first, second, named []*Case
+	var first, second, named, unmarked []*Case
 	for _, c := range cases {
-		headers := firstEditionHeaders(c)
+		headers, _ := compiler.ReadHeaders(c.Source) // a malformed one is reported when its test is run
 		outcome := c.NamedOutcome()
 		isNamed := outcome != compiler.Match && !headers.Render && !headers.Simplify
 		switch marked := compiler.EditionOf(c.Source); {
@@ -62,45 +62,43 @@ func detectEdition(ctx context.Context, cases []*Case) (edition compiler.Edition
 			named = append(named, c)
 		case marked == compiler.FirstEdition:
 			first = append(first, c)
+		default:
+			unmarked = append(unmarked, c)
 		}
 	}
-	if len(first) == 0 && len(second)+len(named) == 0 {
-		if !slices.ContainsFunc(cases, func(c *Case) bool { return c.Week <= LastSupportedWeek && !firstEditionHeaders(c).CUDA }) {
-			return compiler.FirstEdition, "", nil
+	hint := find(ctx, slices.Concat(second, named), compiler.SecondEdition, isSupported)
+	if hint == nil {
+		if len(first) == 0 && find(ctx, unmarked, compiler.FirstEdition, isSupported) != nil {
+			note = "no test shows its edition, so the suite is run as the first; --edition 2 runs it as the second"
 		}
-		return compiler.FirstEdition, "no test shows its edition, so the suite is run as the first; --edition 2 runs it as the second", nil
-	} else if len(second)+len(named) == 0 {
-		return compiler.FirstEdition, "", nil
+		return compiler.FirstEdition, note, ctx.Err()
 	}
-	ofFirst := witness(ctx, first, compiler.FirstEdition)
+	// A test that is merely broken should be one fault, and neither decide the edition nor stop the whole suite.
+	ofFirst := find(ctx, first, compiler.FirstEdition, func(c *Case, invalid error) bool {
+		headers, _ := compiler.ReadHeaders(c.Source)
+		return invalid == nil || headers.Expect != "" && isSupported(c, invalid)
+	})
 	if ofFirst == nil {
-		return compiler.SecondEdition, "the suite is in the second edition, as " + slices.Concat(second, named)[0].Path + " shows", ctx.Err()
+		return compiler.SecondEdition, "the suite is in the second edition, as " + hint.Path + " shows", ctx.Err()
 	}
-	if ofSecond := witness(ctx, second, compiler.SecondEdition); ofSecond != nil {
+	ofSecond := find(ctx, second, compiler.SecondEdition, func(c *Case, invalid error) bool {
+		return invalid == nil || c.NamedOutcome() != compiler.Match && isSupported(c, invalid)
+	})
+	if ofSecond != nil && ctx.Err() == nil {
 		return 0, "", fmt.Errorf("the suite mixes two editions: %q is in the first, and %q in the second. Run them apart, "+
 			"respell the older tests with \"uirjit convert --to 2\", or choose with --edition", ofFirst.Path, ofSecond.Path)
 	}
 	return compiler.FirstEdition, "", ctx.Err()
 }
 
-// firstEditionHeaders gives those that come before any malformed one, which is reported when its test is run.
-func firstEditionHeaders(c *Case) compiler.Headers {
-	headers, _ := compiler.ReadHeaders(c.Source)
-	return headers
-}
-
-// witness finds a case that is a sound test of the edition: it is valid there, or says what it expects in that
-// edition's way. A test that is merely broken should be one fault, and not stop the whole suite.
-func witness(ctx context.Context, cases []*Case, edition compiler.Edition) *Case {
+// find parses the cases in an edition until it meets one that is wanted, and returns that one or nil.
+func find(ctx context.Context, cases []*Case, edition compiler.Edition, wanted func(c *Case, invalid error) bool) *Case {
 	for _, c := range cases {
-		labelled := c.NamedOutcome() != compiler.Match
-		if edition == compiler.FirstEdition {
-			labelled = firstEditionHeaders(c).Expect != ""
-		}
-		_, err := compiler.ParseOptions{Edition: edition}.Parse(ctx, c.Path, c.Source)
-		if err == nil || labelled && !errors.Is(err, compiler.ErrLaterWeek) {
+		if _, invalid := (compiler.ParseOptions{Edition: edition}).Parse(ctx, c.Path, c.Source); wanted(c, invalid) {
 			return c
 		}
 	}
 	return nil
 }
+
+func isSupported(_ *Case, invalid error) bool { return !errors.Is(invalid, compiler.ErrLaterWeek) }

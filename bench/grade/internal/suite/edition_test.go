@@ -32,6 +32,7 @@ func TestEditionOfASuite(t *testing.T) {
 		"a broken test in the first": {Handout{"a.uir": expects, "b.uir": []byte("%a = add [1")}, 0, 1},
 		"a broken one in the second": {Handout{"a.uir": newer, "b.uir": []byte("%a = const")}, 0, 2},
 		"a later week":               {Handout{"a.uir": expects, "week8/b.uir": newer}, 0, 1},
+		"the name of a GPU test":     {Handout{"a.uir": unmarked, "rejected_b.uir": []byte("%r = range 2 axis=local")}, 0, 1},
 		"both spellings":             {Handout{"a.uir": older, "b.uir": newer}, 0, mixed},
 		"a header and a spelling":    {Handout{"a.uir": expects, "rejected_b.uir": []byte("%a = [1")}, 0, mixed},
 		"the rubric":                 {Handout{"a.uir": older, "b.uir": newer, rubricName: []byte("edition = 2")}, 0, 2},
