@@ -64,7 +64,7 @@ func (r *record) forGradescope(replay func(test string, under run) string) *grad
 			test.Output = paragraphs(test.Output, e.Detail, "Replay: "+replay(e.Test, under))
 			howToReplay = "A command that replays a test has the grader's paths: put in those of your own compiler and your copy of the tests."
 		case test.Output == "":
-			test.Output = "right"
+			test.Output = paragraphs("right", e.Note)
 		}
 		if e.Hidden {
 			test.Visibility = "hidden"
