@@ -143,23 +143,41 @@ func TestGrowthIsLinear(t *testing.T) {
 	defer debug.SetMaxStack(debug.SetMaxStack(8 << 20))
 	for _, c := range growthCases {
 		t.Run(c.name, func(t *testing.T) {
-			allocated := func(n int) float64 {
-				text := c.text(n)
-				var before, after runtime.MemStats
-				runtime.ReadMemStats(&before)
+			checkLinear(t, max(c.usual/40, min(c.usual/4, 200)), c.text, func(text string) {
 				p := mustParse(t, text)
 				for _, stage := range growthStages {
 					if err := stage.run(t.Context(), p); err != nil {
 						t.Fatalf("%s: %v", stage.name, err)
 					}
 				}
-				runtime.ReadMemStats(&after)
-				return float64(after.TotalAlloc - before.TotalAlloc)
-			}
-			n := max(c.usual/40, min(c.usual/4, 200))
-			if ratio := allocated(4*n) / allocated(n); ratio > 6 {
-				t.Errorf("four times the program allocates %.1f times as much", ratio)
-			}
+			})
 		})
+	}
+}
+
+func TestComparingTheEditionsIsLinear(t *testing.T) {
+	quotients := func(n int) string {
+		return "%v0 = neg 5\n" + repeat(n, "$a%[1]d = detach $v%[2]d\n$v%[1]d = div $a%[1]d -1")
+	}
+	checkLinear(t, 400, quotients, func(text string) {
+		p, err := ParseOptions{}.Parse(t.Context(), "test.uir", []byte(text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		p.Warnings(t.Context())
+	})
+}
+
+// checkLinear compares what use allocates for the programs of size n and 4n.
+func checkLinear(t *testing.T, n int, program func(n int) string, use func(text string)) {
+	allocated := func(text string) float64 {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		use(text)
+		runtime.ReadMemStats(&after)
+		return float64(after.TotalAlloc - before.TotalAlloc)
+	}
+	if ratio := allocated(program(4*n)) / allocated(program(n)); ratio > 6 {
+		t.Errorf("four times the program allocates %.1f times as much", ratio)
 	}
 }

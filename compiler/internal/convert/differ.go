@@ -25,10 +25,10 @@ func Differences(ctx context.Context, first, second *check.Program) ([]Differenc
 		return nil, err
 	}
 	found := movedAccesses(first, second)
-	bounds := sharpBounds(nodes)
+	bounds, constants := sharpBounds(nodes), &evaluator{second, evaluationSteps}
 	for _, n := range nodes {
 		if record := n.Op.Record(); record.Safe != nil && record.Plain != n.Op {
-			found = append(found, arithmetic(ctx, second, n, bounds)...)
+			found = append(found, arithmetic(ctx, constants, n, bounds)...)
 		}
 	}
 	slices.SortStableFunc(found, func(a, b Difference) int { return int(a.Pos.Line - b.Pos.Line) })
@@ -94,19 +94,17 @@ var newMeanings = map[ir.Op]string{
 }
 
 // arithmetic compares an op that never fails with the one that the first edition has in its place.
-func arithmetic(ctx context.Context, p *check.Program, n *ir.Node, bounds map[*ir.Node]ir.Interval) []Difference {
+func arithmetic(ctx context.Context, constants *evaluator, n *ir.Node, bounds map[*ir.Node]ir.Interval) []Difference {
 	a, b := bounds[n.Args[0]], bounds[n.Args[len(n.Args)-1]]
-	if n.SafeOn(a, b) || isFloor(p, n) {
+	if n.SafeOn(a, b) || isFloor(constants.program, n) {
 		return nil
 	}
-	if operands := constantOperands(ctx, p, n); operands != nil {
+	if operands := constants.operands(ctx, n); operands != nil {
 		return onConstants(n, operands)
 	}
 	err := ir.Errorf(n.Pos, "%%%s may give another result in the second edition, where %s", n.Name, newMeanings[n.Op])
-	if n.Op == ir.FloorDiv || n.Op == ir.FloorMod {
-		if a.Lo < 0 || b.Lo < 0 {
-			return []Difference{{Error: err.WithHint("the editions agree where neither operand is negative, which max with 0 would prove")}}
-		}
+	if (n.Op == ir.FloorDiv || n.Op == ir.FloorMod) && (a.Lo < 0 || b.Lo < 0) {
+		return []Difference{{Error: err.WithHint("the editions agree where neither operand is negative, which max with 0 would prove")}}
 	}
 	return []Difference{{err, true}}
 }
@@ -116,18 +114,28 @@ func isFloor(p *check.Program, n *ir.Node) bool {
 	return n.Op == ir.SaturatingCast && p.Named(n.Name).Op != n.Op
 }
 
-// constantOperands returns the elements of each operand of n, or nil unless they are the same in every run.
-func constantOperands(ctx context.Context, p *check.Program, n *ir.Node) [][]uint32 {
-	const steps = 1 << 22
-	if n.Has(ir.HasMemory|ir.HasParam) || len(n.Open) > 0 {
+// The work on constants has one budget for the program, since each statement of a chain evaluates all before it again.
+const evaluationSteps, stepsPerNode = 1 << 23, 64
+
+// evaluator computes values that are the same in every run.
+type evaluator struct {
+	program   *check.Program
+	stepsLeft int
+}
+
+// operands returns the elements of each operand of n, or nil if they vary or are past the budget.
+func (e *evaluator) operands(ctx context.Context, n *ir.Node) [][]uint32 {
+	if e.stepsLeft < 0 || n.Has(ir.HasMemory|ir.HasParam) || len(n.Open) > 0 {
 		return nil
+	}
+	for _, beneath := range ir.PostOrder(n.Args, nil) {
+		if e.stepsLeft -= stepsPerNode + beneath.Shape.Size(); e.stepsLeft < 0 {
+			return nil
+		}
 	}
 	var operands [][]uint32
 	for _, arg := range n.Args {
-		if arg.Shape.Size() > steps {
-			return nil
-		}
-		elements, err := interp.Evaluate(ctx, p.Listing([]*ir.Node{arg}), arg, interp.Options{MaxSteps: steps})
+		elements, err := interp.Evaluate(ctx, e.program.Listing([]*ir.Node{arg}), arg, interp.Options{})
 		if err != nil {
 			return nil
 		}
