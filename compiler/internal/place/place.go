@@ -116,10 +116,10 @@ func (l *Layout) addLoop(end *ir.Node, holds bool) *ir.Error {
 			WithHint("keep axis=thread on one of them")
 	}
 	l.loops[r] = &Loop{Range: r, End: end, Parent: parent, depth: parent.depth + 1}
+	if !holds {
+		return nil
+	}
 	for _, effect := range end.Args[:last] {
-		if !holds {
-			break
-		}
 		if err := l.drawIn(effect, l.loops[r]); err != nil {
 			return err
 		}

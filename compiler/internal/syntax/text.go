@@ -57,3 +57,18 @@ func strayCharacter(pos ir.Pos, rest string) *ir.Error {
 	}
 	return err.WithHint("outside comments a program is ASCII, and names hold only A-Z, a-z, 0-9 and _")
 }
+
+// SwallowedLine returns an error at a lone CR in a comment of free-form text, if anything follows it in that comment.
+// Many editors show what follows as a line of its own.
+func SwallowedLine(text string) *ir.Error {
+	var number int32
+	for line := range strings.Lines(text) {
+		number++
+		code, comment, _ := strings.Cut(line, "#")
+		if at := strings.IndexByte(strings.TrimRight(comment, separators), '\r'); at >= 0 {
+			return ir.Errorf(ir.Pos{Line: number, Col: int32(len(code) + at + 2)}, "this comment runs on past a carriage return").
+				WithHint("in the second edition only a line feed ends a comment: save the file with LF or CRLF line ends")
+		}
+	}
+	return nil
+}
