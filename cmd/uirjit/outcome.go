@@ -20,6 +20,9 @@ func refuseUnknownCommand(root *cobra.Command, args []string) error {
 		return nil
 	}
 	message := fmt.Sprintf("unknown command %q for %q", args[0], root.CommandPath())
+	if args[0] == "render-cuda" {
+		return fmt.Errorf("%s: %w", message, compiler.ErrLaterWeek)
+	}
 	if suggestions := root.SuggestionsFor(args[0]); len(suggestions) > 0 {
 		message += "\n\nDid you mean this?\n\t" + strings.Join(suggestions, "\n\t") + "\n"
 	}

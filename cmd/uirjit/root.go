@@ -95,6 +95,12 @@ func addBuiltinExamples(root *cobra.Command) {
 		switch cmd.Name() {
 		case "help":
 			cmd.Example = "  uirjit help exec"
+			// Root takes any word as a file, so cobra finds no topic unknown.
+			cmd.PreRun = func(_ *cobra.Command, args []string) {
+				if topic, _, _ := root.Find(args); topic == root && len(args) > 0 {
+					root.PrintErrf("Unknown help topic %#q\n", args)
+				}
+			}
 		case "completion":
 			cmd.Example = "  source <(uirjit completion bash)\n  uirjit completion zsh > \"${fpath[1]}/_uirjit\""
 			// Only a command that can run checks its arguments, and an unknown shell must not exit 0.
