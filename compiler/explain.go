@@ -7,21 +7,21 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/uirjit/uirjit/compiler/internal/schedule"
 	"github.com/uirjit/uirjit/compiler/internal/syntax"
-	"github.com/uirjit/uirjit/compiler/internal/tune"
 	"github.com/uirjit/uirjit/compiler/internal/workcount"
 )
 
-// explained is one plan's plain program, counted, and what tuning does to it.
+// explained is one plan's plain program, counted, and the way to its tuned one.
 type explained struct {
 	plan   Plan
 	plain  *lowering
 	counts workcount.Counts
-	notes  []tune.Note
+	tuned  *lowering
 }
 
 // Explain reports, for people, what each plan costs: the loops, temporaries, reads, FLOPs and bytes of its plain C,
-// side by side, and then what tuning for the target does to each loop nest.
+// side by side, and then the schedule that each loop nest takes on the target.
 func (p *Program) Explain(target Target, plans ...Plan) (string, error) {
 	if len(plans) == 0 {
 		plans = Plans()
@@ -38,7 +38,7 @@ func (p *Program) Explain(target Target, plans ...Plan) (string, error) {
 		}
 		plain.run(func(pass string) bool { return pass != "outline" }) // work is counted before upcast loops are expanded
 		tuned.run(func(pass string) bool { return pass != "tune" })
-		all = append(all, explained{plan, plain, workcount.Of(plain.loops), tuned.tuner.Notes})
+		all = append(all, explained{plan, plain, workcount.Of(plain.loops), tuned})
 	}
 	var text strings.Builder
 	w := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
@@ -96,13 +96,50 @@ func (e explained) writeDetails(w *tabwriter.Writer) {
 	if len(temporaries) == 0 {
 		fmt.Fprintln(w, "  none")
 	}
-	fmt.Fprintf(w, "%v: tuned loops\n", e.plan)
-	for _, note := range e.notes {
-		fmt.Fprintf(w, "  %%%s\t%s\n", note.Subject, strings.ReplaceAll(note.Text, "; ", "\n\t"))
+	section := func(title string, sites []*schedule.Site, all bool) {
+		if lines := scheduleLines(sites, "  ", all); len(lines) > 0 {
+			fmt.Fprintf(w, "%v: %s\n%s\n", e.plan, title, strings.Join(lines, "\n"))
+		}
 	}
-	if len(e.notes) == 0 {
-		fmt.Fprintln(w, "  left as they are")
+	section("schedules of plain C", e.plain.sites[schedule.Reordering], false)
+	section("partitions of tuned C", e.tuned.sites[schedule.Partitioning], false)
+	section("schedules of tuned C", e.tuned.sites[schedule.Tuning], true)
+}
+
+// scheduleLines names each site and gives its steps beneath it, followed by the sites that those steps make. A site
+// without steps is left out unless all is set.
+func scheduleLines(sites []*schedule.Site, indent string, all bool) []string {
+	var lines []string
+	for _, site := range sites {
+		steps := wrapSteps(site.Steps)
+		switch {
+		case site.Refused != nil:
+			steps = []string{fmt.Sprintf("(no steps, since the proposal was illegal: %v)", site.Refused)}
+		case len(steps) == 0 && !all:
+			continue
+		case len(steps) == 0:
+			steps = []string{"(no steps)"}
+		}
+		lines = append(lines, fmt.Sprintf("%s%%%s: %s", indent, site.Name(), site.Legend()))
+		for _, line := range steps {
+			lines = append(lines, indent+"  "+line)
+		}
+		lines = append(lines, scheduleLines(site.Children, indent+"  ", all)...)
 	}
+	return lines
+}
+
+// wrapSteps gives a line to each run of steps of one kind, which shows a schedule's stages at a glance.
+func wrapSteps(steps schedule.Schedule) []string {
+	var lines []string
+	for len(steps) > 0 {
+		n := 1
+		for n < len(steps) && schedule.Name(steps[n]) == schedule.Name(steps[0]) {
+			n++
+		}
+		lines, steps = append(lines, steps[:n].String()), steps[n:]
+	}
+	return lines
 }
 
 // The passes that come before the table in passes.go, which work on the tensor graph.

@@ -11,6 +11,7 @@ import (
 	"github.com/uirjit/uirjit/compiler/internal/loops"
 	"github.com/uirjit/uirjit/compiler/internal/plan"
 	"github.com/uirjit/uirjit/compiler/internal/rangeify"
+	"github.com/uirjit/uirjit/compiler/internal/schedule"
 	"github.com/uirjit/uirjit/compiler/internal/tune"
 )
 
@@ -25,7 +26,12 @@ type lowering struct {
 	listing *ir.Listing
 	choices *plan.Choices
 	loops   *loops.Program
-	tuner   *tune.Tuner
+
+	// propose gives a site's schedule in each pass that applies schedules, unless given has one for its key.
+	propose func(schedule.Pass, *schedule.Site) schedule.Schedule
+	given   map[schedule.Key]schedule.Schedule
+	sites   map[schedule.Pass][]*schedule.Site // with the schedules that they took
+	illegal error                              // why a given schedule was refused
 }
 
 // checkSetting names the environment variable that has the postconditions checked after every pass.
@@ -50,11 +56,8 @@ var passes = []pass{
 		ensures: func(l *lowering) error { return l.choices.Check() }, until: "rangeify",
 	},
 	{
-		name: "rangeify",
-		run: func(l *lowering) {
-			l.loops = rangeify.Program(l.choices)
-			l.tuner = tune.New(l.loops, l.target)
-		},
+		name:    "rangeify",
+		run:     func(l *lowering) { l.loops = rangeify.Program(l.choices) },
 		ensures: holds(invariant.InBounds, invariant.VariablesDefined, invariant.LocalsDefined, invariant.WrittenBeforeRead),
 	},
 	{
@@ -69,17 +72,17 @@ var passes = []pass{
 	},
 	{
 		name: "reorder", when: func(l *lowering) bool { return !l.tuned && l.plan == Auto },
-		run:     func(l *lowering) { l.tuner.Reorder() },
+		run:     func(l *lowering) { l.schedule(schedule.Reordering) },
 		ensures: holds(invariant.NoVectors),
 	},
 	{
 		name: "partition", when: isTuned,
-		run:     func(l *lowering) { l.tuner.Partition() },
+		run:     func(l *lowering) { l.schedule(schedule.Partitioning) },
 		ensures: holds(invariant.OneStorePerNest), until: "tune",
 	},
 	{
 		name: "tune", when: isTuned,
-		run:     func(l *lowering) { l.tuner.Schedule() },
+		run:     func(l *lowering) { l.schedule(schedule.Tuning) },
 		ensures: holds(invariant.ContiguousVectors),
 	},
 	{
@@ -89,7 +92,7 @@ var passes = []pass{
 	},
 	{
 		name: "prefetch", when: isTuned,
-		run:     func(l *lowering) { l.tuner.SpreadPrefetches() },
+		run:     func(l *lowering) { schedule.SpreadPrefetches(l.loops) },
 		ensures: holds(invariant.SingleLinePrefetches),
 	},
 	{
@@ -143,6 +146,12 @@ func (l *lowering) maxUnrolled() int {
 	return 256
 }
 
+// schedule gives each nest and written loop its schedule for one pass.
+func (l *lowering) schedule(pass schedule.Pass) {
+	propose := func(site *schedule.Site) schedule.Schedule { return l.propose(pass, site) }
+	l.sites[pass], l.illegal = schedule.Scheduler{Pass: pass, Lanes: l.target.Lanes, Propose: propose, Given: l.given}.Run(l.loops)
+}
+
 func isTuned(l *lowering) bool { return l.tuned }
 
 // newLowering prepares the way to tuned C for a target, or to plain C without one.
@@ -158,17 +167,20 @@ func (p *Program) newLowering(chosen Plan, target *Target) (*lowering, error) {
 	if l.target, err = target.resolve(); err != nil {
 		return nil, err
 	}
+	l.propose, l.sites = l.target.Propose, map[schedule.Pass][]*schedule.Site{}
 	l.listing, err = p.lowered()
 	return l, err
 }
 
 // run goes through the passes. after, if given, is called with each one's name, even if it had nothing to do, and
-// says whether to go on. The only error is a broken postcondition.
+// says whether to go on. The only errors are an illegal given schedule and a broken postcondition.
 func (l *lowering) run(after func(pass string) bool) error {
 	var inForce []pass
 	for _, next := range passes {
 		if next.when == nil || next.when(l) {
-			next.run(l)
+			if next.run(l); l.illegal != nil {
+				return l.illegal
+			}
 			inForce = append(slices.DeleteFunc(inForce, func(earlier pass) bool { return earlier.until == next.name }), next)
 			if err := l.check(inForce); err != nil {
 				return fmt.Errorf("a fault in uirjit, not in the program: after the pass %s, %w", next.name, err)

@@ -82,6 +82,7 @@ func (t Target) resolve() (tune.Target, error) {
 	resolved := tune.Target{
 		Lanes: full.VectorBytes / 4, Registers: max(full.VectorRegisters, 16), Threads: full.Threads, Stream: full.StreamBytes,
 		L1: max(full.L1Bytes, minCacheBytes), L2: max(full.L2Bytes, minCacheBytes), L3: max(full.L3Bytes, minCacheBytes),
+		Core: tune.TypicalCore,
 	}
 	if !slices.Contains([]int{0, 16, 32, 64}, t.VectorBytes) {
 		return resolved, fmt.Errorf("vectors of %d bytes: choose 16, 32 or 64", t.VectorBytes)

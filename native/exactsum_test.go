@@ -63,7 +63,7 @@ func TestLongSumsKeepTheirOrder(t *testing.T) {
 		%%done = after %%ys %%store`, sumTerms))
 	explained, err := program.Explain(HostTarget(1), compiler.Auto)
 	must(t, err)
-	if want := fmt.Sprintf("exact sums of blocks of %d terms", sumBlock); !strings.Contains(explained, want) {
+	if want := fmt.Sprintf("exactsum a1 by %d ", sumBlock); !strings.Contains(explained, want) {
 		t.Fatalf("the sum does not take %s:\n%s", want, explained)
 	}
 	for _, width := range vectorWidths {

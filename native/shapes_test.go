@@ -113,7 +113,18 @@ func (p *tensors) windows(image tensor) tensor {
 	return tensor{p.apply("stack", taps...).name, []int{9, channels, height, width}}
 }
 
-// A family is a kind of program at any three sizes. At its own sizes, its tuned code takes the technique named.
+// A technique is a pattern that the steps of one schedule match.
+const (
+	vectorized = `vectorize`
+	tiled      = `split a1 .*unroll a\d+(;|$).*vectorize` // several rows in registers
+	packed     = `stage v\d+ .*vectorize`
+	spilled    = `spill a\d+ every`
+	streamed   = `vectorize a\d+; stream`
+	blocked    = `stage output .*stream`
+	fused      = `fuse a1 with 1 .*shrink .*reschedule`
+)
+
+// A family is a kind of program at any three sizes. At its own sizes, its tuned code takes the technique given.
 type family struct {
 	name, technique string
 	dtype           string
@@ -138,87 +149,87 @@ func (f family) inPlace() family {
 }
 
 var families = []family{
-	{"matmul", "packed panels", "f32", [3]int{101, 67, 131}, func(p *tensors, m, k, n int) {
+	{"matmul", packed, "f32", [3]int{101, 67, 131}, func(p *tensors, m, k, n int) {
 		p.output(p.matmul(p.input(m, k), p.input(k, n)))
 	}},
-	{"deep matmul with an epilogue", "totals parked", "f32", [3]int{29, 70, 37}, func(p *tensors, m, k, n int) {
+	{"deep matmul with an epilogue", spilled, "f32", [3]int{29, 70, 37}, func(p *tensors, m, k, n int) {
 		product := p.matmul(p.input(m, 9*k), p.permute(p.input(n, 9*k), 1, 0))
 		p.output(p.apply("relu", p.apply("add", product, p.spread(p.input(n), product.shape, 0))))
 	}},
-	{"matmul of a transpose", "rows a tile", "i32", [3]int{130, 23, 197}, func(p *tensors, m, k, n int) {
+	{"matmul of a transpose", tiled, "i32", [3]int{130, 23, 197}, func(p *tensors, m, k, n int) {
 		p.output(p.matmul(p.permute(p.input(k, m), 1, 0), p.input(k, n)))
 	}},
-	{"matmul in place", "rows a tile", "f32", [3]int{53, 31, 75}, func(p *tensors, m, k, n int) {
+	{"matmul in place", tiled, "f32", [3]int{53, 31, 75}, func(p *tensors, m, k, n int) {
 		sums := p.buffer(m * n)
 		p.store(sums, p.apply("add", p.load(sums, m, n), p.matmul(p.input(m, k), p.input(k, n))))
 	}},
-	{"batched matmul", "rows a tile", "f32", [3]int{21, 17, 35}, func(p *tensors, m, k, n int) {
+	{"batched matmul", `split a3 .*split a2 .*unroll .*vectorize`, "f32", [3]int{21, 17, 35}, func(p *tensors, m, k, n int) {
 		all := []int{3, m, k, n}
 		terms := p.apply("mul", p.spread(p.input(3, m, k), all, 3), p.spread(p.input(3, k, n), all, 1))
 		p.output(p.reduce("add", p.permute(terms, 2, 0, 1, 3), 1))
 	}},
-	{"convolution", "cut into 5 parts", "f32", [3]int{21, 13, 35}, func(p *tensors, channels, height, width int) {
+	{"convolution", `cut a2 at 1 14; reschedule`, "f32", [3]int{21, 13, 35}, func(p *tensors, channels, height, width int) {
 		all := []int{9, channels, 7, height, width}
 		pixels := p.spread(p.windows(p.input(channels, height, width)), all, 2)
 		p.output(p.reduce("add", p.apply("mul", pixels, p.spread(p.input(9, channels, 7), all, 3, 4)), 2))
 	}},
-	{"stencil", "cut into 9 parts", "f32", [3]int{3, 45, 70}, func(p *tensors, channels, height, width int) {
+	{"stencil", `cut a1 at 1 134; reschedule`, "f32", [3]int{3, 45, 70}, func(p *tensors, channels, height, width int) {
 		padded := p.op(nil, "pad %v pads=[1 1 1 1]", p.input(channels*height, width))
 		tap := func(y, x int) tensor {
 			return p.op([]int{channels * height, width}, "shrink %v %d %d shape=[%d %d]", padded, y, x, channels*height, width)
 		}
 		p.output(p.apply("add", p.apply("add", tap(0, 1), tap(1, 0)), p.apply("add", tap(1, 2), tap(2, 1))))
 	}},
-	{"pooling", "lanes along an axis", "f32", [3]int{5, 19, 41}, func(p *tensors, channels, height, width int) {
+	{"pooling", vectorized, "f32", [3]int{5, 19, 41}, func(p *tensors, channels, height, width int) {
 		p.output(p.reduce("max", p.windows(p.input(channels, height, width)), 1))
 	}},
-	{"matvec", "transposes in registers", "f32", [3]int{75, 67, 3}, func(p *tensors, m, k, n int) {
+	{"matvec", `^split a1 .*unroll a2 by 4.*vectorize`, "f32", [3]int{75, 67, 3}, func(p *tensors, m, k, n int) {
 		p.output(p.matmul(p.input(m, k*n), p.input(k*n, 1)))
 	}},
-	{"column sums", "totals parked", "f32", [3]int{43, 111, 5}, func(p *tensors, m, k, n int) {
+	{"column sums", spilled, "f32", [3]int{43, 111, 5}, func(p *tensors, m, k, n int) {
 		p.output(p.reduce("add", p.input(m, k*n), 1))
 	}},
-	{"softmax", "run together", "f32", [3]int{171, 77, 2}, func(p *tensors, m, k, n int) {
+	{"softmax", fused, "f32", [3]int{171, 77, 2}, func(p *tensors, m, k, n int) {
 		p.output(p.softmax(p.input(m*n, k)))
 	}},
-	{"softmax of whole cache lines", "streamed stores", "f32", [3]int{171, 5, 2}, func(p *tensors, m, k, n int) {
+	{"softmax of whole cache lines", streamed, "f32", [3]int{171, 5, 2}, func(p *tensors, m, k, n int) {
 		p.output(p.softmax(p.input(m*n, 16*k)))
 	}},
-	{"attention", "run together", "f32", [3]int{350, 70, 19}, func(p *tensors, m, k, n int) {
+	{"attention", fused, "f32", [3]int{350, 70, 19}, func(p *tensors, m, k, n int) {
 		p.output(p.matmul(p.softmax(p.matmul(p.input(m, n), p.permute(p.input(k, n), 1, 0))), p.input(k, n)))
 	}},
-	{"rows in place", "lanes along an axis", "i32", [3]int{150, 45, 2}, func(p *tensors, m, k, n int) {
+	{"rows in place", vectorized, "i32", [3]int{150, 45, 2}, func(p *tensors, m, k, n int) {
 		rows := p.buffer(m * k * n)
 		x := p.load(rows, m*n, k)
 		p.store(rows, p.apply("mul", p.apply("sub", x, p.byRow("max", x)), p.byRow("add", x)))
 	}},
-	{"transpose of whole cache lines", "streamed stores", "i32", [3]int{7, 43, 3}, func(p *tensors, a, b, c int) {
+	{"transpose of whole cache lines", streamed, "i32", [3]int{7, 43, 3}, func(p *tensors, a, b, c int) {
 		p.output(p.permute(p.input(16*a, b*c), 1, 0))
 	}},
-	{"transpose", "transposed in blocks", "f32", [3]int{7, 43, 75}, func(p *tensors, a, b, c int) {
+	{"transpose", blocked, "f32", [3]int{7, 43, 75}, func(p *tensors, a, b, c int) {
 		p.output(p.permute(p.input(a*b, c), 1, 0))
 	}},
-	{"transpose added in place", "transposes in registers", "f32", [3]int{8, 3, 32}, func(p *tensors, a, b, c int) {
+	{"transpose added in place", tiled, "f32", [3]int{8, 3, 32}, func(p *tensors, a, b, c int) {
 		sums := p.buffer(a * b * c)
 		p.store(sums, p.apply("add", p.load(sums, a*b, c), p.permute(p.input(c, a*b), 1, 0)))
 	}},
-	{"reversed axes", "transposed in blocks", "f32", [3]int{67, 9, 37}, func(p *tensors, a, b, c int) {
+	{"reversed axes", blocked, "f32", [3]int{67, 9, 37}, func(p *tensors, a, b, c int) {
 		p.output(p.apply("neg", p.permute(p.input(a, b, c), 2, 1, 0)))
 	}},
-	{"batched transpose", "transposed in blocks", "i32", [3]int{5, 71, 37}, func(p *tensors, a, b, c int) {
+	{"batched transpose", blocked, "i32", [3]int{5, 71, 37}, func(p *tensors, a, b, c int) {
 		p.output(p.permute(p.input(a, b, c), 0, 2, 1))
 	}},
-	{"map", "streamed stores", "f32", [3]int{31, 33, 35}, func(p *tensors, a, b, c int) {
+	{"map", streamed, "f32", [3]int{31, 33, 35}, func(p *tensors, a, b, c int) {
 		x := p.input(a * b * c)
 		p.output(p.apply("mul", p.apply("sin", x), x))
 	}},
-	{"maximum", "whose order is free", "f32", [3]int{61, 53, 47}, func(p *tensors, a, b, c int) {
+	{"maximum", `splitfold a1 into v\d+; stage v\d+ layout a1; reschedule`, "f32", [3]int{61, 53, 47}, func(p *tensors, a, b, c int) {
 		p.output(p.reduce("max", p.input(a*b*c), 1))
 	}},
-	{"integer sum of a window", "whose order is free", "i32", [3]int{61, 53, 3}, func(p *tensors, a, b, c int) {
+	{"integer sum of a window", `^split a\d .* peel.*vectorize`, "i32", [3]int{61, 53, 3}, func(p *tensors, a, b, c int) {
 		p.output(p.reduce("add", p.op([]int{a, b * c}, "shrink %v 0 1 shape=[%d %d]", p.input(a, b*c+2), a, b*c), 2))
 	}},
-	{"dot product", "exact sums", "f32", [3]int{31, 33, 35}, func(p *tensors, a, b, c int) {
+	{"dot product", `exactsum`, "f32", [3]int{31, 33, 35}, func(p *tensors, a, b, c int) {
 		x := p.input(a * b * c)
 		p.output(p.reduce("add", p.apply("mul", x, x), 1))
 	}},

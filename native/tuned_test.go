@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -37,6 +39,21 @@ func parseText(t *testing.T, text string) *compiler.Program {
 	return program
 }
 
+// tunedSchedules returns the steps that explain gives for each nest of the tuned C. None may have been refused.
+func tunedSchedules(t *testing.T, program *compiler.Program, plan compiler.Plan, target compiler.Target) []string {
+	t.Helper()
+	text, err := program.Explain(target, plan)
+	if err != nil || strings.Contains(text, "illegal") {
+		t.Fatalf("%v\n%s", err, text)
+	}
+	_, text, _ = strings.Cut(text, "of tuned C")
+	var schedules []string
+	for _, steps := range regexp.MustCompile(`(?m)^ +%.*\n`).Split(text, -1)[1:] {
+		schedules = append(schedules, regexp.MustCompile(`\n *`).ReplaceAllString(strings.TrimSpace(steps), "; "))
+	}
+	return schedules
+}
+
 func TestEachTechniqueKeepsTheBits(t *testing.T) {
 	t.Setenv("UIRJIT_CPU_CACHES", smallCaches)
 	for i, f := range families {
@@ -44,8 +61,8 @@ func TestEachTechniqueKeepsTheBits(t *testing.T) {
 			program := parseFamily(t, f, f.sizes)
 			for _, width := range []int{16, 32, 64} {
 				target, _ := native.Options{Threads: 2, VectorBytes: width}.Target()
-				if text, err := program.Explain(target, compiler.Auto); err != nil || !strings.Contains(text, f.technique) {
-					t.Errorf("%d-byte vectors: no %q (%v) in\n%s", width, f.technique, err, text)
+				if all := tunedSchedules(t, program, compiler.Auto, target); !slices.ContainsFunc(all, regexp.MustCompile(f.technique).MatchString) {
+					t.Errorf("%d-byte vectors: no schedule matches %s:\n%s", width, f.technique, strings.Join(all, "\n"))
 				}
 			}
 			agree(t, program, native.Options{Threads: 2, VectorBytes: 16 << (i % 3)})
@@ -108,6 +125,9 @@ func agree(t *testing.T, program *compiler.Program, options native.Options) {
 			t.Fatal(err)
 		}
 	}
+	target, err := options.Target()
+	check(err)
+	tunedSchedules(t, program, options.Plan, target)
 	kernel, err := native.Compile(t.Context(), program, options)
 	check(err)
 	defer kernel.Close()

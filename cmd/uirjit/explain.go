@@ -20,7 +20,8 @@ func newExplainCommand() *cobra.Command {
 		Short: "Show what each plan costs, and what tuning does",
 		Long: `Show, for each plan side by side, the loops of its plain C, its temporaries, how many times it reads
 each element of each buffer, its FLOPs and the bytes that it moves. Then show why each temporary
-exists, what tuning does to each loop nest, and which fold keeps it from doing more.
+exists, and each loop nest's schedule: the steps that tile, vectorize and thread it. They are
+described in docs/schedules.md.
 
 With --pass, print the program as it stands after that pass.`,
 		Example: `  uirjit explain prog.uir

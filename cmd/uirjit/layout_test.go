@@ -76,7 +76,7 @@ func TestImportsPointOneWay(t *testing.T) {
 // The interpreter can only catch the code generator's mistakes if it cannot share them.
 func TestInterpreterSharesNothingWithTheCodeGenerator(t *testing.T) {
 	all := packages(t)
-	generator := []string{"affine", "plan", "loops", "rangeify", "looppass", "tune", "cgen"}
+	generator := []string{"affine", "plan", "loops", "rangeify", "looppass", "schedule", "tune", "cgen"}
 	var visit func(folder string)
 	visit = func(folder string) {
 		if len(all[folder]) == 0 {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/uirjit/uirjit/compiler/internal/affine"
 	"github.com/uirjit/uirjit/compiler/internal/loops"
+	"github.com/uirjit/uirjit/compiler/internal/schedule"
 )
 
 const (
@@ -12,141 +13,139 @@ const (
 	tileWeight = 64
 	// minUnrolledCycles is the least work for which unrolling repays its compile time.
 	minUnrolledCycles = 4096
-	// farStride is the distance, in elements, beyond which hardware no longer prefetches a walk well.
-	farStride = 128
 )
 
-// choose picks the schedule of a nest, whose heaviest fold is given if it has any.
-func (t *Tuner) choose(nest loops.Nest, fold *loops.Expr, in setting) Schedule {
-	if fold != nil {
-		if s, ok := t.chooseContraction(nest, fold, in); ok {
-			return s
-		}
-	}
-	best := Schedule{}
-	for _, s := range t.candidates(nest, fold) {
-		if t.cycles(nest, s) < t.cycles(nest, best) {
-			best = s
+// cheapestTile picks the tile of a nest that is no contraction.
+func (p *proposal) cheapestTile() tile {
+	best, least := tile{}, p.cycles(p.nest, tile{})
+	for _, t := range p.candidates() {
+		if cycles := p.cycles(p.nest, t); cycles < least {
+			best, least = t, cycles
 		}
 	}
 	switch {
-	case best.Along == InLanes:
-	case best.Lane == nil && fold != nil && longSum(fold):
-		best.Along = InBlocks
-	case best.Lane == nil:
-	case fold != nil:
-		t.shapeFoldTile(&best, nest, fold, in)
+	case best.lane == nil:
+	case p.fold != nil:
+		p.shapeFoldTile(&best)
 	default:
-		t.shapeMapTile(&best, nest, in)
+		p.shapeMapTile(&best)
 	}
 	return best
 }
 
 // candidates lists the ways to fill vectors, each with one vector to a tile.
-func (t *Tuner) candidates(nest loops.Nest, fold *loops.Expr) []Schedule {
-	var candidates []Schedule
-	for _, lane := range slices.Backward(nest.Vars) {
-		s := Schedule{Lane: lane, Lanes: t.lanesFor(lane.Extent()), Vectors: 1}
-		if s.Lanes == 0 {
+func (p *proposal) candidates() []tile {
+	var candidates []tile
+	for _, lane := range slices.Backward(p.nest.Vars) {
+		t := tile{lane: lane, lanes: p.lanesFor(lane.Extent()), vectors: 1}
+		if t.lanes == 0 {
 			continue
 		}
-		candidates = append(candidates, s)
-		for _, row := range without(nest.Vars, lane) {
-			if fold == nil && transposes(value(nest), lane, row) {
-				s.Row, s.Rows = row, minLanes
-				candidates = append(candidates, s)
+		candidates = append(candidates, t)
+		for _, row := range without(p.nest.Vars, lane) {
+			if p.fold == nil && transposes(p.value(), lane, row) {
+				t.row, t.rows = row, minLanes
+				candidates = append(candidates, t)
 			}
 		}
 	}
-	if fold != nil && t.foldLane(fold) != nil {
-		candidates = append(candidates, Schedule{Along: InLanes})
+	if p.fold != nil && p.foldLane(p.fold) != nil {
+		candidates = append(candidates, tile{alongFold: true})
 	}
 	return candidates
 }
 
 // copies returns how many copies of a body a tile should hold: a power of two up to most.
-func (t *Tuner) copies(nest loops.Nest, s Schedule, in setting, most int, body ...*loops.Expr) int {
+func (p *proposal) copies(t tile, most int, body ...*loops.Expr) int {
 	copies := 1
-	for 2*copies <= most && 2*copies*weight(body...) <= t.tileWeight(body) && t.cycles(nest, s)*in.runs() >= minUnrolledCycles {
+	for 2*copies <= most && 2*copies*schedule.Weight(body...) <= p.tileWeight(body) && p.cycles(p.nest, t)*p.runs() >= minUnrolledCycles {
 		copies *= 2
 	}
 	return copies
 }
 
 // tileWeight allows more for the math ops, whose long chains only fill the pipes when several run side by side.
-func (t *Tuner) tileWeight(body []*loops.Expr) int {
+func (p *proposal) tileWeight(body []*loops.Expr) int {
 	if hasMath(body...) {
-		return tileWeight * t.Registers / 12
+		return tileWeight * p.Registers / 12
 	}
 	return tileWeight
 }
 
-func hasMath(body ...*loops.Expr) bool {
-	return slices.ContainsFunc(loops.Find(loops.Apply, body...), func(e *loops.Expr) bool { return e.Op.Record().Math })
+// runs is how many times the nest runs.
+func (p *proposal) runs() float64 {
+	if p.block == nil {
+		return 1
+	}
+	return float64(p.block.Count())
 }
 
+func hasMath(body ...*loops.Expr) bool { return slices.ContainsFunc(loops.Nodes(body...), isMath) }
+
+func isMath(e *loops.Expr) bool { return e.Kind == loops.Apply && e.Op.Record().Math }
+
 // evenOut shrinks a tile of that many vectors until the overlap of the last one wastes little.
-func evenOut(vectors int, s Schedule) int {
-	needed := ceilDiv(s.Lane.Extent(), s.Lanes)
-	for 16*ceilDiv(needed, vectors)*vectors > 17*needed {
+func evenOut(vectors int, t tile) int {
+	needed := schedule.CeilDiv(t.lane.Extent(), t.lanes)
+	for 16*schedule.CeilDiv(needed, vectors)*vectors > 17*needed {
 		vectors--
 	}
 	return vectors
 }
 
 // shapeMapTile sizes the tile of a nest without folds.
-func (t *Tuner) shapeMapTile(s *Schedule, nest loops.Nest, in setting) {
-	room, line := s.Lane.Extent()/s.Lanes, lineLanes/s.Lanes
-	s.Stream = t.streams(nest, *s, in)
+func (p *proposal) shapeMapTile(t *tile) {
+	room, line := t.lane.Extent()/t.lanes, lineLanes/t.lanes
+	t.stream = p.streams(*t)
 	switch {
-	case s.Row != nil && s.Stream:
+	case t.row != nil && t.stream:
 		// Streamed lines cost the same in any order, so it is the input that is taken in sequence.
-		s.Vectors, s.Sweep = min(room, max(2, line)), AlongRows
-	case s.Row != nil:
+		t.vectors, t.sweepsRows = min(room, max(2, line)), true
+	case t.row != nil:
 		// A span of transposing tiles covers whole cache lines both ways, so that none is fetched twice.
-		s.Vectors = t.copies(nest, *s, in, min(room, line), value(nest))
-		s.Sweep, s.Span = AlongRows, lineLanes/minLanes
+		t.vectors = p.copies(*t, min(room, line), p.value())
+		t.sweepsRows, t.span = true, lineLanes/minLanes
 	default:
 		most := max(2, line)
-		if hasMath(value(nest)) {
-			most = foldLatency
+		if hasMath(p.value()) {
+			most = p.AddLatency
 		}
-		s.Vectors = t.copies(nest, *s, in, min(room, most), value(nest))
-		if !s.Stream {
-			s.Vectors = evenOut(s.Vectors, *s)
+		t.vectors = p.copies(*t, min(room, most), p.value())
+		if !t.stream {
+			t.vectors = evenOut(t.vectors, *t)
 		}
 	}
 }
 
 // shapeFoldTile sizes the tile of a nest whose outputs fold side by side.
-func (t *Tuner) shapeFoldTile(s *Schedule, nest loops.Nest, fold *loops.Expr, in setting) {
-	room := s.Lane.Extent() / s.Lanes
+func (p *proposal) shapeFoldTile(t *tile) {
+	room := t.lane.Extent() / t.lanes
 	// Threads come before tiles.
-	if others := affine.Volume(nest.Vars) / s.Lane.Extent(); threadsFor(t.cycles(nest, *s), in) > others {
-		room = max(room*others/in.threads, 1)
+	if others := affine.Volume(p.nest.Vars) / t.lane.Extent(); p.threadsFor(p.cycles(p.nest, *t)) > others {
+		room = max(room*others/p.Threads, 1)
 	}
-	if transposes(value(nest), s.Lane, nil) {
-		s.Vectors = t.copies(nest, *s, in, min(room, max(1, lineLanes/s.Lanes), 2), fold.Terms()...)
-		s.Steps = minLanes
+	if transposes(p.value(), t.lane, nil) {
+		t.vectors = p.copies(*t, min(room, max(1, lineLanes/t.lanes), 2), p.fold.Terms()...)
+		t.unroll = minLanes
 		return
 	}
-	s.Vectors = t.copies(nest, *s, in, min(room, t.Registers/2, 2*foldLatency), fold.Terms()...)
-	t.blockColumns(s, nest, fold, in)
+	t.vectors = p.copies(*t, min(room, p.Registers/2, 2*p.AddLatency), p.fold.Terms()...)
+	p.blockColumns(t)
 }
 
 // blockColumns handles a fold that walks down the columns of a large array: it takes a few rows at a time across a
 // wide strip, so that memory is read in sequence.
-func (t *Tuner) blockColumns(s *Schedule, nest loops.Nest, fold *loops.Expr, in setting) {
+func (p *proposal) blockColumns(t *tile) {
 	const rows = 8
-	tiles := ceilDiv(s.Lane.Extent(), s.Lanes*s.Vectors)
-	bytes := affine.Volume(fold.Over) * s.Lane.Extent() * laneBytes
-	walksFar := slices.ContainsFunc(loops.Find(loops.Load, fold.Terms()...), func(load *loops.Expr) bool {
-		stride, _ := load.Index.Stride(fold.Over[0])
-		return unitAlong(load.Index, s.Lane) && stride >= farStride
+	tiles := schedule.CeilDiv(t.lane.Extent(), t.lanes*t.vectors)
+	bytes := affine.Volume(p.fold.Over) * t.lane.Extent() * laneBytes
+	walksFar := slices.ContainsFunc(loops.Find(loops.Load, p.fold.Terms()...), func(load *loops.Expr) bool {
+		stride, _ := load.Index.Stride(p.fold.Over[0])
+		return schedule.UnitAlong(load.Index, t.lane) && stride >= p.FarStride
 	})
-	if !walksFar || len(fold.Over) > 1 || fold.Over[0].Extent() < 4*rows || bytes < t.L2 || tiles < 4 || inPlace(nest) {
+	if !walksFar || len(p.fold.Over) > 1 || p.fold.Over[0].Extent() < 4*rows || bytes < p.L2 || tiles < 4 {
 		return
 	}
-	strips := max(ceilDiv(s.Lane.Extent()*laneBytes*max(s.Rows, 1), t.L1/2), in.threads)
-	s.Block, s.Sweep, s.Span = rows, AlongLanes, ceilDiv(tiles, strips)
+	strips := max(schedule.CeilDiv(t.lane.Extent()*laneBytes*max(t.rows, 1), p.L1/2), p.Threads)
+	t.spillEvery, t.sweepsRows, t.span = rows, false, schedule.CeilDiv(tiles, strips)
 }

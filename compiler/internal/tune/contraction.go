@@ -6,20 +6,20 @@ import (
 
 	"github.com/uirjit/uirjit/compiler/internal/affine"
 	"github.com/uirjit/uirjit/compiler/internal/loops"
+	"github.com/uirjit/uirjit/compiler/internal/schedule"
 )
 
 // A contraction is a fold whose terms mix operands that lack one output axis with operands that lack another. A tile of
 // outputs then loads each operand once for a whole row or column of the tile.
 
 const (
-	issueWidth   = 5.5 // instructions a cycle
 	maxRows      = 12
 	maxVectors   = 4
 	minPackReuse = 3 // tiles that must share a panel before a transposing or computing copy pays
 	// minCopyReuse is the same for an operand whose vectors could be loaded where they lie.
 	minCopyReuse = 12
-	// minTwoStepCycles is the least work for which halving the loop's own instructions repays doubling its code.
-	minTwoStepCycles = 1 << 18
+	// minUnrollTwiceCycles is the least work for which halving the loop's own instructions repays doubling its code.
+	minUnrollTwiceCycles = 1 << 18
 )
 
 // shared lists the largest parts of a fold's terms that depend on the fold and on one axis, but not on the other.
@@ -45,31 +45,37 @@ func shared(fold *loops.Expr, has, lacks *affine.Var) []*loops.Expr {
 	return parts
 }
 
-// chooseContraction finds the pair of axes and the tile that take the fewest cycles.
-func (t *Tuner) chooseContraction(nest loops.Nest, fold *loops.Expr, in setting) (best Schedule, found bool) {
-	if t.cycles(nest, Schedule{}) < minUnrolledCycles || len(loops.Find(loops.Fold, fold.Terms()...)) > 0 {
+// contractionTile returns the tile of the nest, if it is a contraction.
+func (p *proposal) contractionTile() (tile, bool) {
+	t, found := p.cheapestContraction(p.nest, p.fold)
+	if found {
+		p.blockContraction(&t)
+	}
+	return t, found
+}
+
+// cheapestContraction finds the pair of axes and the tile that take the fewest cycles.
+func (p *proposal) cheapestContraction(nest loops.Nest, fold *loops.Expr) (best tile, found bool) {
+	if fold == nil || p.cycles(nest, tile{}) < minUnrolledCycles || len(loops.Find(loops.Fold, fold.Terms()...)) > 0 {
 		return best, false
 	}
 	least := math.Inf(1)
 	for _, lane := range slices.Backward(nest.Vars) {
 		for _, row := range slices.Backward(without(nest.Vars, lane)) {
 			columns, rows := shared(fold, lane, row), shared(fold, row, lane)
-			if t.lanesFor(lane.Extent()) == 0 || len(columns) == 0 || len(rows) == 0 || readsEachOnce(fold, lane, row) {
+			if p.lanesFor(lane.Extent()) == 0 || len(columns) == 0 || len(rows) == 0 || readsEachOnce(fold, lane, row) {
 				continue
 			}
 			c := contraction{nest, fold, columns, rows}
-			for _, s := range t.contractionTiles(c, lane, row) {
-				if cycles := t.contractionCycles(c, s); cycles < least {
-					best, least, found = s, cycles, true
+			for _, t := range p.contractionTiles(c, lane, row) {
+				if cycles := p.contractionCycles(c, t); cycles < least {
+					best, least, found = t, cycles, true
 				}
 			}
 		}
 	}
-	if found {
-		if best.Steps == 0 && least >= minTwoStepCycles && len(fold.Terms()) == 1 && weight(fold.Terms()...) <= minLanes {
-			best.Steps = 2
-		}
-		t.blockContraction(&best, nest, fold, in)
+	if found && best.unroll == 0 && least >= minUnrollTwiceCycles && len(fold.Terms()) == 1 && schedule.Weight(fold.Terms()...) <= minLanes {
+		best.unroll = 2
 	}
 	return best, found
 }
@@ -88,108 +94,107 @@ type contraction struct {
 }
 
 // reuse is how many tiles need the same columns.
-func (c contraction) reuse(s Schedule) int {
+func (c contraction) reuse(t tile) int {
 	lacked := c.nest.Vars
 	for _, column := range c.columns {
 		lacked = without(lacked, column.Vars...)
 	}
-	return affine.Volume(lacked) / s.Row.Extent() * ceilDiv(s.Row.Extent(), s.Rows)
+	return affine.Volume(lacked) / t.row.Extent() * schedule.CeilDiv(t.row.Extent(), t.rows)
 }
 
-// inner is the weight of what a step computes for each output.
+// inner is the weight of what each term computes for each output.
 func (c contraction) inner() int {
-	return len(c.fold.Terms()) + weight(c.fold.Terms()...) - weight(slices.Concat(c.columns, c.rows)...)
+	return len(c.fold.Terms()) + schedule.Weight(c.fold.Terms()...) - schedule.Weight(slices.Concat(c.columns, c.rows)...)
 }
 
-func (t *Tuner) contractionTiles(c contraction, lane, row *affine.Var) []Schedule {
-	var tiles []Schedule
-	lanes := t.lanesFor(lane.Extent())
-	for vectors := min(maxVectors, ceilDiv(lane.Extent(), lanes)); vectors >= 1; vectors-- {
-		// Besides the totals, registers hold a step's columns, one broadcast row and one product.
-		for rows := min(maxRows, row.Extent(), (t.Registers-2-vectors)/vectors); rows >= 1; rows-- {
+func (p *proposal) contractionTiles(c contraction, lane, row *affine.Var) []tile {
+	var tiles []tile
+	lanes := p.lanesFor(lane.Extent())
+	for vectors := min(maxVectors, schedule.CeilDiv(lane.Extent(), lanes)); vectors >= 1; vectors-- {
+		// Besides the accumulators, registers hold one term's columns, one broadcast row and one product.
+		for rows := min(maxRows, row.Extent(), (p.Registers-2-vectors)/vectors); rows >= 1; rows-- {
 			if rows*vectors > 1 && rows*vectors*c.inner() > 8*tileWeight {
 				continue
 			}
-			s := Schedule{Lane: lane, Lanes: lanes, Vectors: vectors, Row: row, Rows: rows, Sweep: AlongRows}
-			s.Pack = slices.ContainsFunc(c.columns, func(column *loops.Expr) bool { return worthPacking(column, c, s) })
-			if !s.Pack && transposes(c.fold, lane, nil) {
-				s.Steps = minLanes
+			t := tile{lane: lane, lanes: lanes, vectors: vectors, row: row, rows: rows, sweepsRows: true}
+			t.pack = slices.ContainsFunc(c.columns, func(column *loops.Expr) bool { return p.worthPacking(column, c, t) })
+			if !t.pack && transposes(c.fold, lane, nil) {
+				t.unroll = minLanes
 			}
-			tiles = append(tiles, s)
+			tiles = append(tiles, t)
 		}
 	}
 	return tiles
 }
 
-func worthPacking(column *loops.Expr, c contraction, s Schedule) bool {
-	if column.Kind != loops.Load || !unitAlong(column.Index, s.Lane) {
-		return c.reuse(s) >= minPackReuse
+func (p *proposal) worthPacking(column *loops.Expr, c contraction, t tile) bool {
+	if column.Kind != loops.Load || !schedule.UnitAlong(column.Index, t.lane) {
+		return c.reuse(t) >= minPackReuse
 	}
 	stride, _ := column.Index.Stride(last(c.fold.Over))
-	if stride <= s.Lanes*s.Vectors {
+	if stride <= t.lanes*t.vectors {
 		return false
 	}
-	// Rows a multiple of farStride apart crowd into a few sets of the cache, and hundreds of pages overrun the TLB.
-	manyPages := stride >= pageLanes/2 && last(c.fold.Over).Extent() >= farStride
-	return c.reuse(s) >= minCopyReuse || c.reuse(s) >= minPackReuse && (stride%farStride == 0 || manyPages)
+	// Rows a multiple of FarStride apart crowd into a few sets of the cache, and hundreds of pages overrun the TLB.
+	manyPages := stride >= p.PageElements/2 && last(c.fold.Over).Extent() >= p.FarStride
+	return c.reuse(t) >= minCopyReuse || c.reuse(t) >= minPackReuse && (stride%p.FarStride == 0 || manyPages)
 }
 
-func (t *Tuner) contractionCycles(c contraction, s Schedule) float64 {
+func (p *proposal) contractionCycles(c contraction, t tile) float64 {
 	var column, row float64
 	for _, e := range c.columns {
-		column += estimate(e, s.Lane, s.Lanes, last(c.fold.Over))
+		column += p.estimate(e, t.lane, t.lanes, last(c.fold.Over))
 	}
 	for _, e := range c.rows {
-		row += estimate(e, nil, 1)
+		row += p.estimate(e, nil, 1)
 	}
-	rows, vectors, packing := float64(s.Rows), float64(s.Vectors), 0.0
-	if s.Pack {
-		packing, column = vectors*(column+1)/float64(c.reuse(s)), loadCycles*float64(len(c.columns))
+	rows, vectors, packing := float64(t.rows), float64(t.vectors), 0.0
+	if t.pack {
+		packing, column = vectors*(column+1)/float64(c.reuse(t)), p.LoadCycles*float64(len(c.columns))
 	}
 	ops, loads := rows*vectors*float64(c.inner()), vectors*column+rows*row
 	// The limits do not overlap perfectly, so a tile with more slack is a little better.
-	step := max(ops/4, loads, foldLatency, (ops+2*loads+2)/issueWidth) + loads/16 + packing
-	store := rows * vectors * (1 + accessOf(c.nest.Stores[0].Index, s.Lane).cycles(s.Lanes))
-	tiles := affine.Volume(without(c.nest.Vars, s.Lane, s.Row)) *
-		ceilDiv(s.Lane.Extent(), s.Lanes*s.Vectors) * ceilDiv(s.Row.Extent(), s.Rows)
-	return float64(tiles) * (step*float64(affine.Volume(c.fold.Over)) + store + acrossCycles)
+	step := max(ops/p.PeakOpsPerCycle, loads, float64(p.AddLatency), (ops+2*loads+2)/p.IssueWidth) + loads/16 + packing
+	store := rows * vectors * (1 + p.accessCycles(accessOf(c.nest.Stores[0].Index, t.lane), t.lanes))
+	tiles := affine.Volume(without(c.nest.Vars, t.lane, t.row)) *
+		schedule.CeilDiv(t.lane.Extent(), t.lanes*t.vectors) * schedule.CeilDiv(t.row.Extent(), t.rows)
+	return float64(tiles) * (step*float64(affine.Volume(c.fold.Over)) + store + p.HorizontalCycles)
 }
 
-// blockContraction keeps a panel within the second cache and the rows that pass it within the third, and makes enough
-// blocks of rows to occupy every thread.
-func (t *Tuner) blockContraction(s *Schedule, nest loops.Nest, fold *loops.Expr, in setting) {
-	rowTiles, terms := ceilDiv(s.Row.Extent(), s.Rows), affine.Volume(fold.Over)
-	if rowTiles == 1 && !s.Pack {
-		t.blockColumns(s, nest, fold, in)
+// blockContraction keeps a panel within L2 and the rows that pass it within L3, and makes enough blocks
+// of rows to occupy every thread.
+func (p *proposal) blockContraction(t *tile) {
+	rowTiles, terms := schedule.CeilDiv(t.row.Extent(), t.rows), affine.Volume(p.fold.Over)
+	if rowTiles == 1 && !t.pack {
+		p.blockColumns(t)
 		return
 	}
-	if blocks := ceilDiv(terms*s.Lanes*s.Vectors*laneBytes, t.L2/2); blocks > 1 && len(loops.Find(loops.Fold, value(nest))) == 1 {
-		s.Block = ceilDiv(fold.Over[0].Extent(), blocks)
+	if blocks := schedule.CeilDiv(terms*t.lanes*t.vectors*laneBytes, p.L2/2); blocks > 1 && len(loops.Find(loops.Fold, p.value())) == 1 {
+		t.spillEvery = schedule.CeilDiv(p.fold.Over[0].Extent(), blocks)
 	}
-	panels := affine.Volume(without(nest.Vars, s.Lane, s.Row)) * ceilDiv(s.Lane.Extent(), s.Lanes*s.Vectors)
-	blocks := ceilDiv(s.Row.Extent()*terms*laneBytes, t.L3/4)
-	for threads := threadsFor(t.cycles(nest, *s), in); panels*blocks < 8*threads && panels*blocks%threads != 0; {
+	panels := affine.Volume(without(p.nest.Vars, t.lane, t.row)) * schedule.CeilDiv(t.lane.Extent(), t.lanes*t.vectors)
+	blocks := schedule.CeilDiv(t.row.Extent()*terms*laneBytes, p.L3/4)
+	for threads := p.threadsFor(p.cycles(p.nest, *t)); panels*blocks < 8*threads && panels*blocks%threads != 0; {
 		blocks++
 	}
-	s.Span = ceilDiv(rowTiles, blocks)
+	t.span = schedule.CeilDiv(rowTiles, blocks)
 }
 
-// transposeRowOperand copies a row operand whose steps lie far apart, so that each tile reads it in sequence.
-func (t *Tuner) transposeRowOperand(nest loops.Nest, fold *loops.Expr) (*loops.Nest, loops.Nest) {
-	s, ok := t.chooseContraction(nest, fold, setting{threads: 1})
-	if !ok || s.Lane.Extent() < minCopyReuse*s.Lanes {
-		return nil, nest
+// copyRowOperand is the recipe for a row operand whose terms lie far apart. It makes a transposed copy, which each tile
+// then reads in sequence.
+func (p *proposal) copyRowOperand(t tile) bool {
+	if t.lane.Extent() < minCopyReuse*t.lanes {
+		return false
 	}
-	for _, row := range shared(fold, s.Row, s.Lane) {
+	for _, row := range shared(p.fold, t.row, t.lane) {
 		if row.Kind != loops.Load {
 			continue
 		}
-		vars := among(slices.Concat(nest.Vars, fold.Over), row)
-		stride, _ := row.Index.Stride(last(fold.Over))
-		if size := affine.Volume(vars); stride >= farStride && size*laneBytes > t.L2/4 && size <= row.Array.Len {
-			load, copied := t.stage(row, vars, row.Array.Name, "a transposed copy of a contraction's rows")
-			return &copied, t.Replacing(row, load).Nest(nest)
+		layout := p.varying(slices.Concat(p.outputs, p.axesOf(p.fold.Over...)), row)
+		if size := p.volume(layout...); strideAlong(row.Index, last(p.fold.Over)) >= p.FarStride && size*laneBytes > p.L2/4 && size <= row.Array.Len {
+			p.add(schedule.Stage{Value: p.site.Value(row), Layout: layout}, schedule.Reschedule{})
+			return true
 		}
 	}
-	return nil, nest
+	return false
 }

@@ -4,24 +4,20 @@ import (
 	"slices"
 
 	"github.com/uirjit/uirjit/compiler/internal/affine"
-	"github.com/uirjit/uirjit/compiler/internal/ir"
 	"github.com/uirjit/uirjit/compiler/internal/loops"
+	"github.com/uirjit/uirjit/compiler/internal/schedule"
 )
 
-// orderFree reports whether every order of a fold's terms gives the same bits. i32 arithmetic is a ring, and f32 max
-// is a true maximum once NaN counts as the greatest value and -0.0 as less than +0.0.
-func orderFree(fold *loops.Expr) bool { return fold.DType == ir.I32 || fold.Op == ir.Max }
-
 // foldLane returns the counter along which an order-free fold is best vectorized, or nil.
-func (t *Tuner) foldLane(fold *loops.Expr) *affine.Var {
-	if !orderFree(fold) || len(fold.Terms()) > 1 {
+func (p *proposal) foldLane(fold *loops.Expr) *affine.Var {
+	if !schedule.OrderFree(fold) || len(fold.Terms()) > 1 {
 		return nil
 	}
 	var best *affine.Var
-	least := estimate(fold.Terms()[0], nil, 1) + 1
+	least := p.estimate(fold.Terms()[0], nil, 1) + 1
 	for _, k := range slices.Backward(fold.Over) {
-		if lanes := t.lanesFor(k.Extent() / 2); lanes > 0 {
-			if cycles := (estimate(fold.Terms()[0], k, lanes) + 1) / float64(lanes); cycles < least {
+		if lanes := p.lanesFor(k.Extent() / 2); lanes > 0 {
+			if cycles := (p.estimate(fold.Terms()[0], k, lanes) + 1) / float64(lanes); cycles < least {
 				best, least = k, cycles
 			}
 		}
@@ -29,74 +25,67 @@ func (t *Tuner) foldLane(fold *loops.Expr) *affine.Var {
 	return best
 }
 
-func (t *Tuner) inLanesCycles(e *loops.Expr) float64 {
-	fold := heaviestFold(e)
-	k := t.foldLane(fold)
-	lanes := t.lanesFor(k.Extent() / 2)
-	rest := estimate(t.Replacing(fold, fold.Start()).Expr(e), nil, 1)
-	return rest + acrossCycles + float64(affine.Volume(fold.Over)/lanes)*(estimate(fold.Terms()[0], k, lanes)+1)
+// alongFoldCycles estimates one output, with the terms of its heaviest fold in the lanes.
+func (p *proposal) alongFoldCycles(e *loops.Expr) float64 {
+	fold := schedule.HeaviestFold(e)
+	k := p.foldLane(fold)
+	lanes := p.lanesFor(k.Extent() / 2)
+	rest := p.estimate(e, nil, 1) - p.estimate(fold, nil, 1) + p.estimate(fold.Start(), nil, 1)
+	return rest + p.HorizontalCycles + float64(affine.Volume(fold.Over)/lanes)*(p.estimate(fold.Terms()[0], k, lanes)+1)
 }
 
-// foldInLanes vectorizes each order-free fold of a nest along its own terms.
-func (t *Tuner) foldInLanes(nest loops.Nest) loops.Nest {
-	r, outer := t.Rewriter(), outerFolds(value(nest))
-	r.Replace = func(e *loops.Expr) *loops.Expr {
-		if !slices.Contains(outer, e) || t.foldLane(e) == nil {
-			return nil
+// vectorizeFolds is the recipe that gives each order-free fold of a nest several vectors of accumulators.
+func (p *proposal) vectorizeFolds() {
+	var done []*affine.Var // copies of a fold share its axes, and take the same steps
+	for _, fold := range schedule.OuterFolds(p.value()) {
+		k := p.foldLane(fold)
+		if k == nil || slices.Contains(done, fold.Over[0]) {
+			continue
 		}
-		return t.inLanes(e, r.Expr(e.Start()))
-	}
-	nest = r.Nest(nest)
-	return t.lowerStrides(value(nest)).Nest(nest)
-}
-
-func (t *Tuner) inLanes(fold, start *loops.Expr) *loops.Expr {
-	k, term := t.foldLane(fold), fold.Terms()[0]
-	lanes, totals := t.lanesFor(k.Extent()/2), 1
-	for totals < 2*foldLatency && 16*totals*lanes <= k.Extent() && 2*totals*(weight(term)+minLanes) <= tileWeight {
-		totals *= 2
-	}
-	// A maximum may take a term twice, so its last tile can overlap. Other folds finish with a scalar tail.
-	covered := k.Extent()
-	if fold.Op != ir.Max {
-		covered -= covered % (totals * lanes)
-	}
-	tile, origin := t.tiles(k.Name, covered, totals*lanes)
-	over := append(without(fold.Over, k), tile)
-	var all *loops.Expr
-	for i := range totals {
-		v := t.vectorizer(k, origin.Plus(i*lanes), lanes)
-		total := t.Fold(fold.Op, over, v.vector(t.Identity(fold.Op, fold.DType)), v.vector(term)).Named(fold.Name)
-		if all != nil {
-			total = t.Combine(fold.Op, all, total)
+		done = append(done, fold.Over...)
+		lanes, vectors := p.lanesFor(k.Extent()/2), 1
+		for vectors < 2*p.AddLatency && 16*vectors*lanes <= k.Extent() && 2*vectors*(schedule.Weight(fold.Terms()...)+minLanes) <= tileWeight {
+			vectors *= 2
 		}
-		all = total
+		tail := schedule.Peel
+		if p.mayOverlap(p.site.Axis(k), vectors*lanes) {
+			tail = schedule.Overlap
+		}
+		tiles, inTile := p.split(p.site.Axis(k), vectors*lanes, tail)
+		vector, lane := p.split(inTile, lanes, schedule.Exact)
+		p.add(schedule.Vectorize{Axis: lane})
+		if vector != 0 {
+			p.add(schedule.SplitFold{Axis: vector}, schedule.Unroll{Axis: vector})
+		}
+		if k != last(fold.Over) {
+			p.add(schedule.Reorder{Axes: append(p.axesOf(without(fold.Over, k)...), tiles)})
+		}
 	}
-	result := t.Combine(fold.Op, start, t.Make(loops.Form{Kind: loops.Horizontal, Op: fold.Op, DType: fold.DType}, all))
-	if covered < k.Extent() {
-		result = t.part(k, covered, k.Extent()).Refold(fold, result)
-	}
-	return result
+	p.parallelize(p.outputs, p.cycles(p.nest, tile{})/float64(p.lanesFor(p.foldLane(p.fold).Extent()/2)))
 }
 
-// splitOrderFree gives a long order-free fold with too few outputs for the threads a partial result for each task.
-func (t *Tuner) splitOrderFree(nest loops.Nest, fold *loops.Expr, in setting) (*loops.Nest, loops.Nest) {
-	cycles := t.cycles(nest, Schedule{}) / float64(t.Lanes)
-	threads, k := threadsFor(cycles, in), fold.Over[0]
-	parts := min(tasksFor(cycles, threads), k.Extent()/2)
-	if !orderFree(fold) || threads == 1 || affine.Volume(nest.Vars) >= 2*threads || parts < 2*threads {
-		return nil, nest
+// partialResults is the recipe for a long order-free fold with too few outputs for the threads. Each task computes a
+// partial result, and a second nest folds those.
+func (p *proposal) partialResults() bool {
+	if p.fold == nil || !schedule.OrderFree(p.fold) {
+		return false
+	}
+	cycles := p.cycles(p.nest, tile{}) / float64(p.Lanes)
+	threads, k := p.threadsFor(cycles), p.fold.Over[0]
+	parts := min(p.tasksFor(cycles), k.Extent()/2)
+	if threads == 1 || p.volume(p.outputs...) >= 2*threads || parts < 2*threads {
+		return false
 	}
 	size := k.Extent() / parts
 	if size > 16*lineLanes {
 		size -= size % (8 * lineLanes)
 	}
-	part, step := t.Space.Counter("part", k.Extent()/size), t.Space.Counter(k.Name, size)
-	partial := t.Rewriter().Set(k, part.Expr().Times(size).Add(step.Expr()), step).Refold(fold, t.Identity(fold.Op, fold.DType))
-	load, partials := t.stage(partial, append(among(nest.Vars, fold), part), nest.Stores[0].Array.Name, "each task's share of an order-free fold")
-	total := t.Fold(fold.Op, []*affine.Var{part}, fold.Start(), load)
-	if covered := part.Extent() * size; covered < k.Extent() {
-		total = t.part(k, covered, k.Extent()).Refold(fold, total)
-	}
-	return &partials, t.Replacing(fold, total).Nest(nest)
+	part, _ := p.split(p.site.Axis(k), size, schedule.Peel)
+	partial := schedule.Value(len(p.site.Values()) + 1)
+	p.add(
+		schedule.SplitFold{Axis: part, Partial: partial},
+		schedule.Stage{Value: partial, Layout: append(p.varying(p.outputs, p.fold), part)},
+		schedule.Reschedule{},
+	)
+	return true
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/uirjit/uirjit/compiler/internal/affine"
 	"github.com/uirjit/uirjit/compiler/internal/loops"
+	"github.com/uirjit/uirjit/compiler/internal/schedule"
 )
 
 const (
@@ -14,87 +15,66 @@ const (
 	maxPartitionNodes = 2048
 )
 
-// Partition cuts loops where a pad begins or ends, or where a stack turns to its next item. In each part the choice is
-// constant and goes, which leaves plain strided views.
-func (t *Tuner) Partition() {
-	t.program.Body = loops.MapStmts(t.program.Body, func(s loops.Stmt) []loops.Stmt {
-		nest, ok := s.(loops.Nest)
-		if !ok || t.cycles(nest, Schedule{}) < minPartitionWork {
-			return []loops.Stmt{s}
-		}
-		outer := t.keptOutside(nest)
-		parts := t.partition(loops.Nest{Vars: without(nest.Vars, outer), Stores: nest.Stores}, maxPartitionNodes)
-		if len(parts) == 1 && outer != nil {
-			return []loops.Stmt{s}
-		}
-		if len(parts) > 1 {
-			t.note(nest.Stores[0].Array.Name, "cut into %d parts at the edges of pads and stacks", len(parts))
-		}
-		if outer == nil {
-			return parts
-		}
-		loop := t.Loop(outer, parts...)
-		loop.Mode = loops.Parallel
-		return []loops.Stmt{loop}
-	})
-}
-
-// keptOutside returns the first counter of a large plain copy, if the parts can take turns inside its loop. Each cache
-// line is then filled at one time, by one thread.
-func (t *Tuner) keptOutside(nest loops.Nest) *affine.Var {
-	if len(nest.Vars) < 2 || heaviestFold(value(nest)) != nil || footprint(nest) < 4*t.L1 {
-		return nil
+// partition is the recipe that cuts loops where a pad begins or ends, or where a stack turns to its next item. In each
+// part the choice is constant and goes, which leaves plain strided views. It cuts one axis, and the parts may cut more.
+func (p *proposal) partition() {
+	site := p.site
+	if len(loops.Find(loops.Negative, p.value())) == 0 || site.Parent == nil && p.cycles(p.nest, tile{}) < minPartitionWork {
+		return
 	}
-	first := nest.Vars[0]
-	if len(cutsOf(value(nest), first)) > 2 || first.Extent() < 4*t.Threads || transposes(value(nest), last(nest.Vars), first) {
-		return nil
-	}
-	return first
-}
-
-func (t *Tuner) partition(nest loops.Nest, budget int) []loops.Stmt {
-	size := len(loops.Nodes(value(nest)))
-	for _, v := range nest.Vars {
-		if cuts := cutsOf(value(nest), v); len(cuts) > 2 && size*(len(cuts)-1) <= budget {
-			var parts []loops.Stmt
-			for i := 1; i < len(cuts); i++ {
-				parts = append(parts, t.partition(t.part(v, cuts[i-1], cuts[i]).Nest(nest), budget/(len(cuts)-1))...)
+	copies := nodeBudget(site) / len(site.Values())
+	for _, v := range p.nest.Vars {
+		if cuts := cutsOf(v, p.value()); len(cuts) > 0 && len(cuts) < copies {
+			p.add(schedule.Cut{Axis: site.Axis(v), At: cuts})
+			if p.takesTurns() {
+				p.add(schedule.Reschedule{Inside: p.outputs[0]}, schedule.Parallelize{Axes: p.outputs[:1]})
+			} else {
+				p.add(schedule.Reschedule{})
 			}
-			return parts
+			return
 		}
 	}
-	for _, fold := range outerFolds(value(nest)) {
-		if cut := t.partitionFold(fold, budget/size); cut != nil {
-			return t.partition(t.Replacing(fold, cut).Nest(nest), budget/2)
+	// Unrolling a fold's last axis or cutting its first keeps the order of its terms.
+	for _, fold := range schedule.OuterFolds(p.value()) {
+		if k := last(fold.Over); len(cutsOf(k, fold.Terms()...)) > 0 && k.Extent() <= min(copies, lineLanes) {
+			p.add(schedule.Unroll{Axis: site.Axis(k)}, schedule.Reschedule{})
+			return
+		}
+		if cuts := cutsOf(fold.Over[0], fold.Terms()...); len(cuts) > 0 && len(cuts) < copies {
+			p.add(schedule.Cut{Axis: site.Axis(fold.Over[0]), At: cuts}, schedule.Reschedule{})
+			return
 		}
 	}
-	return []loops.Stmt{nest}
 }
 
-// partitionFold makes a chain of folds by cutting the outermost counter, or unrolls the innermost. Either keeps the
-// order of the terms. It returns nil if neither removes a choice.
-func (t *Tuner) partitionFold(fold *loops.Expr, maxCopies int) *loops.Expr {
-	terms := t.Fold(fold.Op, fold.Over, t.Identity(fold.Op, fold.DType), fold.Terms()...)
-	if k := last(fold.Over); len(cutsOf(terms, k)) > 2 && k.Extent() <= min(maxCopies, lineLanes) {
-		return t.unrollFold(fold, fold.Start(), k.Extent())
+// nodeBudget is a site's share of maxPartitionNodes. The parts of a nest share its budget, and a cut fold halves it.
+func nodeBudget(site *schedule.Site) int {
+	parent := site.Parent
+	if parent == nil {
+		return maxPartitionNodes
 	}
-	cuts := cutsOf(terms, fold.Over[0])
-	if len(cuts) <= 2 || len(cuts)-1 > maxCopies {
-		return nil
+	if cut, found := schedule.Find[schedule.Cut](parent.Steps); found && int(cut.Axis) <= len(parent.Nest.Vars) {
+		return nodeBudget(parent) / (len(cut.At) + 1)
 	}
-	total := fold.Start()
-	for i := 1; i < len(cuts); i++ {
-		total = t.part(fold.Over[0], cuts[i-1], cuts[i]).Refold(fold, total)
-	}
-	return total
+	return nodeBudget(parent) / 2
 }
 
-// cutsOf returns 0, each value of v at which a condition in e that depends on v alone changes, and v's extent.
-func cutsOf(e *loops.Expr, v *affine.Var) []int {
-	cuts := []int{0, v.Extent()}
-	for _, condition := range loops.Find(loops.Negative, e) {
+// takesTurns reports whether the nest is a large plain copy whose parts can take turns inside its first loop. Each cache
+// line is then filled at one time, by one thread.
+func (p *proposal) takesTurns() bool {
+	if p.site.Parent != nil || len(p.nest.Vars) < 2 || p.fold != nil || footprint(p.nest) < 4*p.L1 {
+		return false
+	}
+	first := p.nest.Vars[0]
+	return len(cutsOf(first, p.value())) == 0 && first.Extent() >= 4*p.Threads && !transposes(p.value(), last(p.nest.Vars), first)
+}
+
+// cutsOf returns each value of v at which a condition that depends on v alone changes.
+func cutsOf(v *affine.Var, roots ...*loops.Expr) []int {
+	var cuts []int
+	for _, condition := range loops.Find(loops.Negative, roots...) {
 		if terms := condition.Index.Terms; len(terms) == 1 && terms[0].Atom == v && terms[0].Coef > 0 {
-			cuts = append(cuts, ceilDiv(-condition.Index.Const, terms[0].Coef))
+			cuts = append(cuts, schedule.CeilDiv(-condition.Index.Const, terms[0].Coef))
 		}
 	}
 	slices.Sort(cuts)

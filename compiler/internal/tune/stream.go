@@ -5,89 +5,71 @@ import (
 
 	"github.com/uirjit/uirjit/compiler/internal/affine"
 	"github.com/uirjit/uirjit/compiler/internal/ir"
-	"github.com/uirjit/uirjit/compiler/internal/loops"
+	"github.com/uirjit/uirjit/compiler/internal/schedule"
 )
 
 // An output too large to stay in cache is best streamed: written in whole cache lines that are never read first.
 
 // worthStreaming reports whether the output of a nest without folds is better written past the caches.
-func (t *Tuner) worthStreaming(nest loops.Nest, in setting) bool {
-	store, bytes := nest.Stores[0], footprint(nest)
-	if in.group != nil {
-		if in.group.touched[store.Array] != 1 {
+func (p *proposal) worthStreaming() bool {
+	output, bytes := p.nest.Stores[0].Array, footprint(p.nest)
+	if b := p.block; b != nil {
+		if b.Touched[output] != 1 {
 			return false // the block has a use for it
 		}
-		bytes = in.group.bytes
+		bytes = traffic(b.Fusion, b.Shrunk, b.Rows()*b.Count())
 	}
-	return bytes > t.Stream && !in.cached && store.Array.DType != ir.Bool && !inPlace(nest)
+	// A nest that reads its output has brought those lines into the cache anyway.
+	return bytes > p.Stream && !p.cached && output.DType != ir.Bool && !schedule.ReadsOutput(p.nest)
 }
 
-// streams reports whether a nest without folds should stream its stores, and can.
-func (t *Tuner) streams(nest loops.Nest, s Schedule, in setting) bool {
-	return t.worthStreaming(nest, in) && t.onLines(nest.Stores[0].Index, s.Lane) &&
-		(s.Lane.Extent()%lineLanes == 0 || s.Lane.Extent() > lineLanes*lineLanes)
-}
-
-// onLines reports whether each run of an index along lane is contiguous, and starts a cache line.
-func (t *Tuner) onLines(index *affine.Expr, lane *affine.Var) bool {
-	return lane.Extent() >= lineLanes && unitAlong(index, lane) && t.Rewriter().Set(lane, t.Space.Const(0)).Index(index).MultipleOf(lineLanes)
+// streams reports whether a tile without folds should stream its stores. Each of its runs must start a cache line.
+func (p *proposal) streams(t tile) bool {
+	index, extent := p.nest.Stores[0].Index, t.lane.Extent()
+	return p.worthStreaming() && schedule.UnitAlong(index, t.lane) && index.Sub(t.lane.Expr()).MultipleOf(lineLanes) &&
+		(extent%lineLanes == 0 || extent > lineLanes*lineLanes)
 }
 
 // transposesOffLines reports whether a large nest transposes into rows that straddle cache lines. Each of its tiles
 // would leave many lines half written.
-func (t *Tuner) transposesOffLines(nest loops.Nest, fold *loops.Expr, s Schedule, in setting) bool {
-	return fold == nil && s.Row != nil && in.group == nil && !s.Stream && t.worthStreaming(nest, in) &&
-		s.Lane.Extent() >= 4*lineLanes && unitAlong(nest.Stores[0].Index, s.Lane)
+func (p *proposal) transposesOffLines(t tile) bool {
+	return p.fold == nil && t.row != nil && p.block == nil && !t.stream && p.worthStreaming() &&
+		t.lane.Extent() >= 4*lineLanes && schedule.UnitAlong(p.nest.Stores[0].Index, t.lane)
 }
 
-// throughBlocks computes a block at a time into a temporary that stays in cache, and streams each of its rows out.
-func (t *Tuner) throughBlocks(nest loops.Nest, s Schedule, in setting) []loops.Stmt {
+// blockedTranspose is the recipe that computes a block at a time into a temporary that stays in cache, and streams each
+// of its rows out.
+func (p *proposal) blockedTranspose(t tile) {
 	const side = 256
-	cycles := t.cycles(nest, s)
-	in.threads = threadsFor(cycles, in)
-	room := max(t.L2/4/laneBytes, side*lineLanes)
+	cycles, room, index := p.cycles(p.nest, t), max(p.L2/4/laneBytes, side*lineLanes), p.nest.Stores[0].Index
 
-	var blocks []*affine.Var
-	take := func(v *affine.Var, most int) (inner *affine.Var) {
-		var block *affine.Var
-		nest, block, inner = t.split(nest, v, ceilDiv(v.Extent(), ceilDiv(v.Extent(), max(most, 1))))
+	var blocks []schedule.Axis
+	take := func(v *affine.Var, most int) schedule.Axis {
+		size := schedule.CeilDiv(v.Extent(), schedule.CeilDiv(v.Extent(), max(most, 1)))
+		block, inner := p.split(p.site.Axis(v), size, schedule.Overlap)
 		blocks = append(blocks, block)
 		return inner
 	}
 	// A run is a stretch of the output. It goes on through further loops while it is short, since its ends are slow.
-	run := []*affine.Var{take(s.Lane, max(side, room/s.Row.Extent()))}
-	for next := s.Lane; affine.Volume(run) < side && run[0].Extent() == next.Extent(); {
-		i := slices.IndexFunc(nest.Vars, func(v *affine.Var) bool {
-			return v != s.Row && rowStride(nest.Stores[0].Index, v) == affine.Volume(run)
-		})
+	run := []schedule.Axis{take(t.lane, max(side, room/t.row.Extent()))}
+	for last(blocks) == 0 && p.volume(run...) < side {
+		i := slices.IndexFunc(p.nest.Vars, func(v *affine.Var) bool { return v != t.row && strideAlong(index, v) == p.volume(run...) })
 		if i < 0 {
 			break
 		}
-		next = nest.Vars[i]
-		run = slices.Insert(run, 0, take(next, 4*side/affine.Volume(run)))
+		run = slices.Insert(run, 0, take(p.nest.Vars[i], 4*side/p.volume(run...)))
 	}
-	length := affine.Volume(run)
-	row := take(s.Row, max(room/length, lineLanes))
-	t.note(nest.Stores[0].Array.Name, "transposed in blocks of %d x %d that stay in cache, streamed stores, %s", row.Extent(), length, onThreads(in.threads))
+	length := p.volume(run...)
+	row := take(t.row, max(room/length, lineLanes))
+	within := slices.Insert(slices.Clone(run), len(run)-1, row)
+	outer := slices.Concat(without(without(p.outputs, within...), blocks...), moving(blocks...))
+	p.reorder(outer, within)
 
-	first := t.Rewriter()
-	for _, v := range run {
-		first.Set(v, t.Space.Const(0))
+	block := schedule.Stage{Value: schedule.Output, Inside: innermost(outer), Layout: slices.Insert(run, 0, row)}
+	if strideAlong(index, t.row) != length {
+		// An odd number of cache lines keeps the rows out of each other's cache sets.
+		block.Pitch = (schedule.CeilDiv(length, lineLanes) | 1) * lineLanes
 	}
-	store := nest.Stores[0]
-	start, pitch, copies := first.Index(store.Index), (ceilDiv(length, lineLanes)|1)*lineLanes, []*affine.Var{row}
-	to := loops.Span{Array: store.Array, Index: start, Len: length}
-	if rowStride(store.Index, row) == length {
-		pitch, copies, to.Index, to.Len = length, nil, start.Sub(row.Expr().Times(length)), row.Extent()*length
-	}
-	block := &loops.Array{Name: "block", DType: store.Array.DType, Len: row.Extent() * pitch, Why: "a block of a transpose"}
-	from := loops.Span{Array: block, Index: t.Space.Const(0), Len: to.Len}
-	if copies != nil {
-		from.Index = row.Expr().Times(pitch)
-	}
-	within := slices.Insert(run, len(run)-1, row)
-	body := t.unnoted(loops.NewNest(within, block, row.Expr().Times(pitch).Add(store.Index.Sub(start)), store.Value))
-	body = append(body, t.Loops(copies, loops.StreamCopy{To: to, From: from, Lanes: t.Lanes})...)
-	outer := slices.Concat(without(without(nest.Vars, within...), blocks...), moving(blocks...))
-	return t.spread(outer, cycles, in, func(rest []*affine.Var) []loops.Stmt { return t.Loops(rest, body...) })
+	p.add(block, schedule.Stream{})
+	p.parallelize(outer, cycles)
 }

@@ -1,166 +1,161 @@
 package tune
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/uirjit/uirjit/compiler/internal/affine"
 	"github.com/uirjit/uirjit/compiler/internal/loops"
+	"github.com/uirjit/uirjit/compiler/internal/schedule"
 )
 
-// tiling is a schedule whose axes have been split. Its nests count the tiles, and lane, vector and row within one.
-type tiling struct {
-	*Tuner
-	Schedule
-	lane, vector, row *affine.Var
-	sweep             []*affine.Var // the tile loops that run inside one panel or strip
-	in                setting
+// tile is the shape of a nest's innermost code, from which its cost is estimated and its steps are written. The zero
+// value is the scalar nest as it stands.
+type tile struct {
+	// alongFold puts the terms of an order-free fold in the lanes, where there are no outputs to put side by side.
+	alongFold bool
+
+	// A tile is several vectors of outputs along lane, times several rows along row, all in registers at once.
+	lane           *affine.Var
+	lanes, vectors int
+	row            *affine.Var
+	rows           int
+
+	unroll int  // the terms that a fold takes in each trip of its loop
+	pack   bool // copy the operands that all rows share into a panel, in the order of use
+	// spillEvery, if set, is how many iterations of a fold's first axis go by before its accumulators spill.
+	spillEvery int
+	// The innermost loop over tiles sweeps along the lanes, or the rows. It covers span tiles, if that is set, before
+	// the other loops advance.
+	sweepsRows bool
+	span       int
+
+	stream bool // store past the caches
 }
 
-// tile applies a schedule: it splits the axes, orders the loops, and puts panels and parked totals between them.
-func (t *Tuner) tile(nest loops.Nest, fold *loops.Expr, s Schedule, in setting) []loops.Stmt {
-	if s.Lane == nil {
-		return t.spreadNest(nest, in)
-	}
-	cycles := t.cycles(nest, s)
-	g := &tiling{Tuner: t, Schedule: s, in: in}
-	nest, outer := g.splitAxes(nest)
-	if !s.Pack && s.Block == 0 {
-		nest.Vars = slices.Concat(outer, g.sweep, g.within())
-		return t.spreadTiles(g.registers(nest), cycles, in)
-	}
-	nest.Vars = slices.Concat(g.sweep, g.within())
-	body := g.parked(nest, outer)
-	return t.spread(outer, cycles, in, func(rest []*affine.Var) []loops.Stmt { return t.Loops(rest, body...) })
-}
-
-func (g *tiling) within() []*affine.Var { return moving(g.row, g.vector, g.lane) }
-
-// moving returns the counters that have more than one value.
-func moving(counters ...*affine.Var) []*affine.Var {
-	return slices.DeleteFunc(counters, func(v *affine.Var) bool { return v == nil || v.Extent() == 1 })
-}
-
-// splitAxes splits the tile's axes, sets the sweep, and returns the tile loops outside it.
-func (g *tiling) splitAxes(nest loops.Nest) (loops.Nest, []*affine.Var) {
-	var laneTile, rowTile, inTile *affine.Var
-	nest, laneTile, inTile = g.split(nest, g.Lane, min(g.Lanes*g.Vectors, g.Lane.Extent()))
-	nest, g.vector, g.lane = g.split(nest, inTile, g.Lanes)
-	if g.Row != nil {
-		nest, rowTile, g.row = g.split(nest, g.Row, g.Rows)
-	}
-	sweep := laneTile
-	if g.Sweep == AlongRows {
-		sweep = rowTile
-	}
-	var spans *affine.Var
-	if span := g.spanOver(nest, sweep); span < sweep.Extent() {
-		nest, spans, sweep = g.split(nest, sweep, span)
-	}
-	g.sweep = moving(sweep)
-	if heaviestFold(value(nest)) == nil {
-		return nest, without(nest.Vars, sweep, g.row, g.vector, g.lane)
-	}
-	outer := without(nest.Vars, spans, sweep, g.row, g.vector, g.lane)
-	if g.Pack {
-		// Every loop that the panels do not depend on belongs inside them.
-		lacked := outer
-		for _, fold := range outerFolds(value(nest)) {
-			for _, column := range g.columns(fold) {
-				lacked = without(lacked, column.Vars...)
-			}
+// cutRemainder cuts off what whole tiles leave over, where the last tile may not overlap its neighbour, or where moving
+// it back would take streamed stores off their cache lines. Each part then gets the tile that suits it.
+func (p *proposal) cutRemainder(t tile) bool {
+	cut := func(v *affine.Var, size int, offLines bool) bool {
+		if v == nil || v.Extent()%size == 0 {
+			return false
 		}
-		if g.Block == 0 && affine.Volume(without(outer, lacked...)) >= g.in.threads {
-			outer, g.sweep = without(outer, lacked...), slices.Concat(lacked, g.sweep)
+		if size > v.Extent() {
+			size = t.lanes
 		}
-	}
-	return nest, slices.Concat(moving(spans), outer)
-}
-
-// spanOver returns how many tiles of the sweep a span covers. In place, spans must not overlap, so it divides the sweep.
-func (g *tiling) spanOver(nest loops.Nest, sweep *affine.Var) int {
-	if g.Span == 0 || g.Span >= sweep.Extent() {
-		return sweep.Extent()
-	}
-	span := g.Span
-	if inPlace(nest) {
-		for sweep.Extent()%span != 0 {
-			span++
+		if !offLines && p.mayOverlap(p.site.Axis(v), size) {
+			return false
 		}
+		p.add(schedule.Cut{Axis: p.site.Axis(v), At: []int{v.Extent() - v.Extent()%size}}, schedule.Reschedule{})
+		return true
 	}
-	return span
+	return cut(t.lane, t.lanes*t.vectors, t.stream && t.lane.Extent()%lineLanes != 0) || cut(t.row, t.rows, false)
 }
 
-// columns lists the operands of a fold that all rows of a tile, and all tiles of the sweep, share.
-func (g *tiling) columns(fold *loops.Expr) []*loops.Expr {
-	if rows := moving(append([]*affine.Var{g.row}, g.sweep...)...); len(rows) > 0 {
-		return slices.DeleteFunc(shared(fold, g.lane, rows[0]), func(e *loops.Expr) bool { return e.Vars.HasAny(rows...) })
+// registerTile is the recipe for vectors across outputs. Its loops are, from the outside in: those that threads share,
+// the blocks of a spilled fold, the sweep that reuses one panel, and the tile, which becomes straight-line code.
+func (p *proposal) registerTile(t tile) {
+	cycles := p.cycles(p.nest, t)
+	laneTiles, inTile := p.split(p.site.Axis(t.lane), t.lanes*t.vectors, schedule.Overlap)
+	vector, lane := p.split(inTile, t.lanes, schedule.Overlap)
+	rowTiles, row := p.split(p.site.Axis(t.row), t.rows, schedule.Overlap)
+	within, swept := moving(row, vector, lane), laneTiles
+	if t.sweepsRows {
+		swept = rowTiles
 	}
-	return nil
-}
+	outer, sweep := p.orderTiles(t, swept, within, p.threadsFor(cycles))
 
-// parked runs a fold a block at a time. Between blocks the totals of the whole sweep wait in memory, and each resumes
-// where it stopped, so its terms keep their order.
-func (g *tiling) parked(nest loops.Nest, outer []*affine.Var) []loops.Stmt {
-	fold := heaviestFold(value(nest))
-	if g.Block == 0 || g.Block >= fold.Over[0].Extent() {
-		return g.packed(nest, outer)
+	level, renamed := innermost(outer), map[schedule.Axis]schedule.Axis{}
+	if t.spillEvery > 0 {
+		k := p.site.Axis(p.fold.Over[0])
+		renamed[k] = p.newAxis(k, t.spillEvery)
+		p.add(schedule.Spill{Axis: k, Every: t.spillEvery, Inner: renamed[k], Inside: level})
+		level = k
 	}
-	k := fold.Over[0]
-	totals, begin := g.stage(fold.Start(), nest.Vars, "totals", "the totals of a fold, parked between blocks")
-	block, step := g.Space.Counter(k.Name, ceilDiv(k.Extent(), g.Block)-1), g.Space.Counter(k.Name, g.Block)
-	advanced := g.Rewriter().Set(k, block.Expr().Times(g.Block).Add(step.Expr()), step).Refold(fold, totals)
-	finished := g.part(k, block.Extent()*g.Block, k.Extent()).Refold(fold, totals)
-	return slices.Concat(
-		[]loops.Stmt{g.registers(begin)},
-		g.Loops([]*affine.Var{block}, g.packed(loops.NewNest(nest.Vars, totals.Array, totals.Index, advanced), append(moving(block), outer...))...),
-		g.packed(g.Replacing(fold, finished).Nest(nest), outer),
-	)
-}
-
-// packed copies a nest's column operands into panels, and then runs it. Inside a block of rows, panels that every
-// block needs are made once, ahead of all the blocks, for all values of the outer loops.
-func (g *tiling) packed(nest loops.Nest, outer []*affine.Var) []loops.Stmt {
-	var body []loops.Stmt
-	r, panels := g.Rewriter(), map[*loops.Expr]*loops.Expr{}
-	for _, fold := range outerFolds(value(nest)) {
-		for _, column := range g.columns(fold) {
-			if !g.Pack || panels[column] != nil {
-				continue
-			}
-			vars := among(slices.Concat(fold.Over, g.within()), column)
-			ahead := g.in.group != nil && g.in.group.sameInEveryBlock(column)
-			if ahead {
-				vars = slices.Concat(among(outer, column), vars)
-			}
-			load, copied := g.stage(column, vars, "panel", "a packed panel of a contraction's columns")
-			if panels[column] = load; ahead {
-				g.in.group.ahead = append(g.in.group.ahead, copied)
-			} else {
-				body = append(body, g.unnoted(copied)...)
+	// foldAxes returns the loops that a fold has inside the tile.
+	foldAxes := func(fold *loops.Expr) []schedule.Axis {
+		axes := p.axesOf(fold.Over...)
+		axes[0] = cmp.Or(renamed[axes[0]], axes[0])
+		return axes
+	}
+	if t.pack {
+		for _, fold := range schedule.OuterFolds(p.value()) {
+			for _, column := range shared(fold, t.lane, t.row) {
+				p.packPanel(column, level, outer, slices.Concat(foldAxes(fold), within))
 			}
 		}
 	}
-	r.Replace = func(e *loops.Expr) *loops.Expr { return panels[e] }
-	return append(body, g.registers(r.Nest(nest)))
+	loopless := true
+	for _, fold := range loops.Find(loops.Fold, p.value()) {
+		step := schedule.Unroll{Axis: last(foldAxes(fold)), By: t.unroll}
+		if t.unroll > 1 && len(loops.Find(loops.Fold, fold.Terms()...)) == 0 && !slices.Contains(p.steps, schedule.Step(step)) {
+			p.add(step)
+		}
+		loopless = loopless && len(fold.Over) == 1 && fold.Over[0].Extent() <= t.unroll+1 && t.unroll > 1
+	}
+	p.unroll(vector, row)
+	p.add(schedule.Vectorize{Axis: lane})
+	if t.stream {
+		p.add(schedule.Stream{})
+	}
+	if t.pack || t.spillEvery > 0 {
+		p.parallelize(outer, cycles)
+		return
+	}
+	if stores := p.volume(row, vector); loopless && p.hasVectorMath(t.lane) && (stores > 1 || !schedule.UnitAlong(p.nest.Stores[0].Index, t.lane)) {
+		p.add(schedule.Interleave{})
+	}
+	p.parallelize(slices.Concat(outer, sweep), cycles)
 }
 
-// unnoted tunes a serial nest that is a detail of another's schedule.
-func (t *Tuner) unnoted(nest loops.Nest) []loops.Stmt {
-	notes := len(t.Notes)
-	body := t.nest(nest, setting{threads: 1, cached: true})
-	t.Notes = t.Notes[:notes]
-	return body
+func (p *proposal) hasVectorMath(lane *affine.Var) bool {
+	return slices.ContainsFunc(loops.Find(loops.Apply, p.value()), func(e *loops.Expr) bool { return isMath(e) && e.Vars.Has(lane) })
 }
 
-// registers turns the loops within a tile into straight-line vector code.
-func (g *tiling) registers(nest loops.Nest) loops.Nest {
-	if g.Steps > 1 {
-		nest = g.unrollFolds(nest, g.Steps)
+// orderTiles orders the loops around a tile, and returns those outside the sweep and those of the sweep.
+func (p *proposal) orderTiles(t tile, swept schedule.Axis, within []schedule.Axis, threads int) (outer, sweep []schedule.Axis) {
+	var spans schedule.Axis
+	if span := t.span; span > 0 {
+		if span < p.volume(swept) && !p.mayOverlap(swept, span) {
+			for p.volume(swept)%span != 0 {
+				span++
+			}
+		}
+		spans, swept = p.split(swept, span, schedule.Overlap)
 	}
-	nest = g.Unroll(g.Unroll(nest, g.vector), g.row)
-	nest = loops.Nest{Vars: without(nest.Vars, g.lane), Stores: g.vectorizer(g.lane, g.Space.Const(0), g.Lanes).stores(nest.Stores)}
-	for i := range nest.Stores {
-		nest.Stores[i].Stream = g.Stream
+	outer, sweep = without(without(p.outputs, within...), swept), moving(swept)
+	if p.fold != nil {
+		outer = without(outer, spans)
+		if t.pack && t.spillEvery == 0 {
+			// Every loop that the panels do not depend on belongs inside them.
+			lacked := outer
+			for _, fold := range schedule.OuterFolds(p.value()) {
+				for _, column := range shared(fold, t.lane, t.row) {
+					lacked = without(lacked, p.varying(lacked, column)...)
+				}
+			}
+			if p.volume(without(outer, lacked...)...) >= threads {
+				outer, sweep = without(outer, lacked...), slices.Concat(lacked, sweep)
+			}
+		}
+		outer = slices.Concat(moving(spans), outer)
 	}
-	return g.lowerStrides(loops.Values(nest)...).Nest(nest)
+	p.reorder(outer, sweep, within)
+	return outer, sweep
+}
+
+// packPanel copies a column operand into a panel, inside the loop at level. In a block of fused rows, a panel that every
+// block needs is made once ahead of them all, for all iterations of the outer loops.
+func (p *proposal) packPanel(column *loops.Expr, level schedule.Axis, outer, inner []schedule.Axis) {
+	step := schedule.Stage{Value: p.site.Value(column), Inside: level, Layout: p.varying(inner, column)}
+	if p.block != nil && p.block.Invariant(column, p.site.Counters()) {
+		around := slices.Concat(without([]schedule.Axis{level}, outer...), outer)
+		step.Inside, step.Ahead, step.Layout = 0, true, p.varying(slices.Concat(around, inner), column)
+	}
+	if !slices.ContainsFunc(p.steps, func(s schedule.Step) bool {
+		earlier, ok := s.(schedule.Stage)
+		return ok && earlier.Value == step.Value
+	}) {
+		p.add(step)
+	}
 }

@@ -1,195 +1,114 @@
-// Package tune makes loop nests fast without changing a bit.
+// Package tune proposes a schedule for each loop nest, from the nest's strides and extents and a model of the CPU.
 //
-// For each nest it chooses a Schedule, which is plain data, from the strides and extents of the nest and the shape of
-// the CPU. It then applies the schedule as a series of rewrites of the loop IR. All of them reorder only independent
-// outputs, or the terms of folds whose order cannot matter.
+// It rewrites nothing, and no bit of a result depends on it: package schedule applies the steps, and refuses any that
+// are illegal. Where a choice hangs on what is legal, as that of a tail strategy does, a proposal asks the site.
+//
+// A recipe is a function that writes one technique, such as a register tile or a blocked transpose, as a list of steps.
 package tune
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 
 	"github.com/uirjit/uirjit/compiler/internal/affine"
 	"github.com/uirjit/uirjit/compiler/internal/loops"
+	"github.com/uirjit/uirjit/compiler/internal/schedule"
 )
 
-// Target describes a CPU.
-type Target struct {
-	Lanes      int // 32-bit lanes in a vector: 4, 8 or 16
-	Registers  int
-	L1, L2, L3 int // bytes
-	Stream     int // the bytes that a loop must touch before its output is better written past the caches
-	Threads    int
+// Propose returns the schedule that a site should take in a pass.
+func (t Target) Propose(pass schedule.Pass, site *schedule.Site) schedule.Schedule {
+	p := t.proposal(site)
+	switch {
+	case pass == schedule.Reordering:
+		p.reorderPlain()
+	case pass == schedule.Partitioning:
+		p.partition()
+	case site.Loop != nil:
+		p.writtenLoop(*site.Loop)
+	default:
+		p.tuneNest()
+	}
+	return p.steps
 }
 
-const (
-	minLanes  = 4
-	lineLanes = 16 // in a cache line
-	pageLanes = 1024
-	laneBytes = 4
-)
-
-// Note says what was done to the loops that write one array.
-type Note struct {
-	Subject string
-	Text    string
-}
-
-// Tuner rewrites one program.
-type Tuner struct {
+// proposal is a schedule in the making.
+type proposal struct {
+	// Target is the share of the machine that the site may use.
 	Target
-	*loops.Builder
-	program *loops.Program
-	uses    map[*loops.Array]int
-	Notes   []Note
-}
-
-// New returns a tuner for a program.
-func New(program *loops.Program, target Target) *Tuner {
-	return &Tuner{Target: target, Builder: program.Builder, program: program}
-}
-
-func (t *Tuner) note(subject, format string, args ...any) {
-	t.Notes = append(t.Notes, Note{subject, fmt.Sprintf(format, args...)})
-}
-
-// setting is what the loops around a nest allow.
-type setting struct {
-	threads int
-	// group is set inside a block of rows, for work that is the same in every block.
-	group *rowGroup
-	// cached is set for a nest whose output is about to be read, and small enough to wait in cache.
+	site *schedule.Site
+	nest loops.Nest
+	fold *loops.Expr // the nest's heaviest, if it has any
+	// block is the block of fused rows that the nest takes part in, if any.
+	block *schedule.Block
+	// cached is set if the nest's output is about to be read, and is small enough to wait in cache.
 	cached bool
+
+	steps   schedule.Schedule
+	axes    []axis          // by their numbers, less one
+	outputs []schedule.Axis // in the order of their loops, after the steps so far
 }
 
-func (s setting) serial() setting {
-	s.threads = 1
-	return s
-}
-
-// runs is how many times a nest in this setting runs.
-func (s setting) runs() float64 {
-	if s.group == nil {
-		return 1
+func (t Target) proposal(site *schedule.Site) *proposal {
+	p := &proposal{Target: t, site: site, nest: site.Nest, block: site.Block}
+	if site.Threaded || site.Block != nil {
+		p.Threads = 1
 	}
-	return float64(s.group.block.Extent())
-}
-
-// Schedule tiles, vectorizes and threads every loop.
-func (t *Tuner) Schedule() {
-	t.program.Body = t.block(t.program.Body, setting{threads: t.Threads})
-}
-
-func (t *Tuner) block(body []loops.Stmt, in setting) []loops.Stmt {
-	var result []loops.Stmt
-	for len(body) > 0 {
-		if group, rest := t.groupRows(body, in); group != nil {
-			result = append(result, t.block(group.before, in)...)
-			result = append(result, t.fuseRows(group, in)...)
-			body = rest
-			continue
+	for s := site; s.Parent != nil; s = s.Parent {
+		sum, summed := schedule.Find[schedule.ExactSum](s.Parent.Steps)
+		if summed {
+			p.Threads = 1
 		}
-		result = append(result, t.stmt(body[0], in)...)
-		body = body[1:]
-	}
-	return result
-}
-
-func (t *Tuner) stmt(s loops.Stmt, in setting) []loops.Stmt {
-	switch s := s.(type) {
-	case loops.Nest:
-		return t.nest(s, in)
-	case loops.For:
-		return t.writtenLoop(s, in)
-	case loops.Let:
-		if heaviestFold(s.Value) != nil {
-			// As a nest with one output, the fold can be taken apart like any other.
-			load, nest := t.stage(s.Value, nil, s.Local.Name, "the result of a fold")
-			return append(t.nest(nest, in), loops.Let{Local: s.Local, Value: load})
+		// A temporary that its parent's own loops go on to read, unlike one that a rescheduled nest reads, is a small one.
+		if s.Staged && (summed || !schedule.Has[schedule.Reschedule](s.Parent.Steps)) {
+			p.Threads, p.block, p.cached = 1, nil, true
+			p.Lanes = cmp.Or(sum.Lanes, p.Lanes)
 		}
 	}
-	return []loops.Stmt{s}
+	for _, v := range site.Counters() {
+		p.axes = append(p.axes, axis{v, v.Extent()})
+	}
+	if site.Loop == nil {
+		p.fold, p.outputs = schedule.HeaviestFold(p.value()), p.axesOf(p.nest.Vars...)
+	}
+	return p
 }
 
-func (t *Tuner) nest(nest loops.Nest, in setting) []loops.Stmt {
-	nest = t.merge(nest)
-	fold := heaviestFold(value(nest))
-	if len(nest.Vars) == 0 && fold == nil {
-		return []loops.Stmt{nest}
+// tuneNest takes the first recipe that suits the nest.
+func (p *proposal) tuneNest() {
+	if p.rowBlocks() || p.partialResults() {
+		return
 	}
-	if before, rest := t.restructure(nest, fold, in); before != nil {
-		return append(t.nest(*before, in), t.nest(rest, in)...)
+	t, contracts := p.contractionTile()
+	if contracts && p.copyRowOperand(t) {
+		return
 	}
-	schedule := t.choose(nest, fold, in)
-	if whole, tail := t.peel(nest, schedule); tail != nil {
-		return append(t.nest(whole, in), t.nest(*tail, in)...)
+	if !contracts {
+		t = p.cheapestTile()
 	}
-	if t.transposesOffLines(nest, fold, schedule, in) {
-		return t.throughBlocks(nest, schedule, in)
+	switch {
+	case t.alongFold:
+		p.vectorizeFolds()
+	case t.lane == nil && p.fold != nil && longSum(p.fold):
+		p.exactSum()
+	case t.lane == nil:
+		p.parallelize(p.outputs, p.cycles(p.nest, t))
+	case p.cutRemainder(t):
+	case p.transposesOffLines(t):
+		p.blockedTranspose(t)
+	default:
+		p.registerTile(t)
 	}
-	threads := threadsFor(t.cycles(nest, schedule), in)
-	t.note(nest.Stores[0].Array.Name, "%s", schedule.describe(nest, fold, threads))
-	in.threads = threads
-	switch schedule.Along {
-	case InLanes:
-		return t.spreadNest(t.foldInLanes(nest), in)
-	case InBlocks:
-		return t.sumInBlocks(nest, fold, in)
-	}
-	return t.tile(nest, fold, schedule, in)
 }
 
-// restructure may move part of a nest's work to a nest before it.
-func (t *Tuner) restructure(nest loops.Nest, fold *loops.Expr, in setting) (before *loops.Nest, rest loops.Nest) {
-	if fold == nil {
-		return nil, nest
-	}
-	if before, rest = t.splitOrderFree(nest, fold, in); before != nil {
-		return before, rest
-	}
-	return t.transposeRowOperand(nest, fold)
-}
-
-// value is what a nest stores. Until it is unrolled, a nest has one store.
-func value(nest loops.Nest) *loops.Expr { return nest.Stores[0].Value }
-
-// inPlace reports whether a nest reads the array that it writes, so that no point may be computed twice.
-func inPlace(nest loops.Nest) bool {
-	return slices.ContainsFunc(loops.Find(loops.Load, value(nest)), func(load *loops.Expr) bool {
-		return load.Array == nest.Stores[0].Array
-	})
-}
-
-// outerFolds lists the folds of e that are not among another's terms.
-func outerFolds(e *loops.Expr) []*loops.Expr {
-	folds := loops.Find(loops.Fold, e)
-	var inner []*loops.Expr
-	for _, fold := range folds {
-		inner = append(inner, loops.Find(loops.Fold, fold.Terms()...)...)
-	}
-	return slices.DeleteFunc(folds, func(fold *loops.Expr) bool { return slices.Contains(inner, fold) })
-}
-
-// heaviestFold returns the outer fold of e that has the most terms, or nil.
-func heaviestFold(e *loops.Expr) *loops.Expr {
-	var heaviest *loops.Expr
-	for _, fold := range outerFolds(e) {
-		if heaviest == nil || affine.Volume(fold.Over) > affine.Volume(heaviest.Over) {
-			heaviest = fold
-		}
-	}
-	return heaviest
-}
+func (p *proposal) value() *loops.Expr { return schedule.ValueOf(p.nest) }
 
 func last[T any](list []T) T { return list[len(list)-1] }
 
-func ceilDiv(a, b int) int { return (a + b - 1) / b }
-
-func without(vars []*affine.Var, drop ...*affine.Var) []*affine.Var {
-	return affine.VarSet(vars).Without(drop...)
+func without[T comparable](list []T, drop ...T) []T {
+	return slices.DeleteFunc(slices.Clone(list), func(item T) bool { return slices.Contains(drop, item) })
 }
 
-// among returns those of vars that e depends on.
-func among(vars []*affine.Var, e *loops.Expr) []*affine.Var {
-	return slices.DeleteFunc(slices.Clone(vars), func(v *affine.Var) bool { return !e.Vars.Has(v) })
+func strideAlong(index *affine.Expr, v *affine.Var) int {
+	stride, _ := index.Stride(v)
+	return stride
 }

@@ -110,14 +110,14 @@ UIR_INLINE f32x8 uir_join2(f32x4 a, f32x4 b) {
 #endif
 }
 
-UIR_INTERLEAVED __attribute__((noinline)) static void uir_step0(float *restrict top_1, float *restrict y_buf_2, float *restrict x_buf_3, float *restrict e_4, int64_t block_5, uir_host host) {
+UIR_INTERLEAVED __attribute__((noinline)) static void uir_step0(float *restrict top_1, float *restrict y_buf_2, float *restrict x_buf_3, float *restrict e_4, int64_t i_5, uir_host host) {
   for (int64_t i_6 = 0; i_6 < 16; i_6++) {
     f32x8 v_7 = uir_splat_f32_x8(top_1[i_6] * -1.0f);
     for (int64_t i_8 = 0; i_8 < 64; i_8++) {
-      __builtin_prefetch(&y_buf_2[16384*block_5 + 791*i_6 + 13*i_8 + 18081], 0, 2);
-      __builtin_prefetch(&x_buf_3[16384*block_5 + 791*i_6 + 13*i_8 + 18081], 0, 2);
-      f32x8 v_9 = uir_exp2_x8((*(const f32x8 *)&x_buf_3[16384*block_5 + 1024*i_6 + 16*i_8] + v_7) * uir_splat_f32_x8(1.442695f));
-      f32x8 v_10 = uir_exp2_x8((*(const f32x8 *)&x_buf_3[16384*block_5 + 1024*i_6 + 16*i_8 + 8] + v_7) * uir_splat_f32_x8(1.442695f));
+      __builtin_prefetch(&y_buf_2[16384*i_5 + 791*i_6 + 13*i_8 + 18081], 0, 2);
+      __builtin_prefetch(&x_buf_3[16384*i_5 + 791*i_6 + 13*i_8 + 18081], 0, 2);
+      f32x8 v_9 = uir_exp2_x8((*(const f32x8 *)&x_buf_3[16384*i_5 + 1024*i_6 + 16*i_8] + v_7) * uir_splat_f32_x8(1.442695f));
+      f32x8 v_10 = uir_exp2_x8((*(const f32x8 *)&x_buf_3[16384*i_5 + 1024*i_6 + 16*i_8 + 8] + v_7) * uir_splat_f32_x8(1.442695f));
       *(f32x8 *)&e_4[1040*i_6 + 16*i_8] = v_9;
       *(f32x8 *)&e_4[1040*i_6 + 16*i_8 + 8] = v_10;
     }
@@ -131,8 +131,8 @@ static void uir_loop1(int32_t task, int32_t worker, void *ctx) {
   uir_host host = ((struct uir_loop1_args *)ctx)->host;
   char *own = host.arena + 0 + (int64_t)worker * 66624;
   int64_t task_3 = task;
-  for (int64_t block_4 = 0; block_4 < 2; block_4++) {
-    int64_t block_5 = 2*task_3 + block_4;
+  for (int64_t i_4 = 0; i_4 < 2; i_4++) {
+    int64_t i_5 = 2*task_3 + i_4;
     _Alignas(64) float top_6[16];
     for (int64_t i_7 = 0; i_7 < 16; i_7++) {
       f32x8 v_8 = uir_splat_f32_x8(-INFINITY);
@@ -144,27 +144,27 @@ static void uir_loop1(int32_t task, int32_t worker, void *ctx) {
       f32x8 v_14 = uir_splat_f32_x8(-INFINITY);
       f32x8 v_15 = uir_splat_f32_x8(-INFINITY);
       for (int64_t k_16 = 0; k_16 < 16; k_16++) {
-        __builtin_prefetch(&y_buf_1[16384*block_5 + 107*i_7 + 7*k_16 + 16384], 0, 2);
-        __builtin_prefetch(&x_buf_2[16384*block_5 + 107*i_7 + 7*k_16 + 16384], 0, 2);
-        v_8 = uir_max_f32_x8(v_8, *(const f32x8 *)&x_buf_2[16384*block_5 + 1024*i_7 + 64*k_16]);
-        v_9 = uir_max_f32_x8(v_9, *(const f32x8 *)&x_buf_2[16384*block_5 + 1024*i_7 + 64*k_16 + 8]);
-        v_10 = uir_max_f32_x8(v_10, *(const f32x8 *)&x_buf_2[16384*block_5 + 1024*i_7 + 64*k_16 + 16]);
-        v_11 = uir_max_f32_x8(v_11, *(const f32x8 *)&x_buf_2[16384*block_5 + 1024*i_7 + 64*k_16 + 24]);
-        v_12 = uir_max_f32_x8(v_12, *(const f32x8 *)&x_buf_2[16384*block_5 + 1024*i_7 + 64*k_16 + 32]);
-        v_13 = uir_max_f32_x8(v_13, *(const f32x8 *)&x_buf_2[16384*block_5 + 1024*i_7 + 64*k_16 + 40]);
-        v_14 = uir_max_f32_x8(v_14, *(const f32x8 *)&x_buf_2[16384*block_5 + 1024*i_7 + 64*k_16 + 48]);
-        v_15 = uir_max_f32_x8(v_15, *(const f32x8 *)&x_buf_2[16384*block_5 + 1024*i_7 + 64*k_16 + 56]);
+        __builtin_prefetch(&y_buf_1[16384*i_5 + 107*i_7 + 7*k_16 + 16384], 0, 2);
+        __builtin_prefetch(&x_buf_2[16384*i_5 + 107*i_7 + 7*k_16 + 16384], 0, 2);
+        v_8 = uir_max_f32_x8(v_8, *(const f32x8 *)&x_buf_2[16384*i_5 + 1024*i_7 + 64*k_16]);
+        v_9 = uir_max_f32_x8(v_9, *(const f32x8 *)&x_buf_2[16384*i_5 + 1024*i_7 + 64*k_16 + 8]);
+        v_10 = uir_max_f32_x8(v_10, *(const f32x8 *)&x_buf_2[16384*i_5 + 1024*i_7 + 64*k_16 + 16]);
+        v_11 = uir_max_f32_x8(v_11, *(const f32x8 *)&x_buf_2[16384*i_5 + 1024*i_7 + 64*k_16 + 24]);
+        v_12 = uir_max_f32_x8(v_12, *(const f32x8 *)&x_buf_2[16384*i_5 + 1024*i_7 + 64*k_16 + 32]);
+        v_13 = uir_max_f32_x8(v_13, *(const f32x8 *)&x_buf_2[16384*i_5 + 1024*i_7 + 64*k_16 + 40]);
+        v_14 = uir_max_f32_x8(v_14, *(const f32x8 *)&x_buf_2[16384*i_5 + 1024*i_7 + 64*k_16 + 48]);
+        v_15 = uir_max_f32_x8(v_15, *(const f32x8 *)&x_buf_2[16384*i_5 + 1024*i_7 + 64*k_16 + 56]);
       }
       f32x8 v_17 = uir_max_f32_x8(uir_max_f32_x8(uir_max_f32_x8(uir_max_f32_x8(uir_max_f32_x8(v_8, v_9), v_10), v_11), v_12), v_13);
       top_6[i_7] = uir_across_max_f32_x8(uir_max_f32_x8(uir_max_f32_x8(v_17, v_14), v_15));
     }
     float *e_18 = (float *)(own + 0);
-    uir_step0(top_6, y_buf_1, x_buf_2, e_18, block_5, host);
+    uir_step0(top_6, y_buf_1, x_buf_2, e_18, i_5, host);
     f32x8 total_19 = uir_splat_f32_x8(-0.0f);
     f32x8 total_20 = uir_splat_f32_x8(-0.0f);
     for (int64_t k_21 = 0; k_21 < 256; k_21++) {
-      __builtin_prefetch(&y_buf_1[16384*block_5 + 5*k_21 + 30725], 0, 2);
-      __builtin_prefetch(&x_buf_2[16384*block_5 + 5*k_21 + 30725], 0, 2);
+      __builtin_prefetch(&y_buf_1[16384*i_5 + 5*k_21 + 30725], 0, 2);
+      __builtin_prefetch(&x_buf_2[16384*i_5 + 5*k_21 + 30725], 0, 2);
       f32x8 v_22 = uir_join2(*(const f32x4 *)&e_18[4*k_21], *(const f32x4 *)&e_18[4*k_21 + 4160]);
       f32x8 v_23 = uir_join2(*(const f32x4 *)&e_18[4*k_21 + 1040], *(const f32x4 *)&e_18[4*k_21 + 5200]);
       f32x8 v_24 = __builtin_shufflevector(v_22, v_23, 0, 8, 1, 9, 4, 12, 5, 13);
@@ -195,17 +195,17 @@ static void uir_loop1(int32_t task, int32_t worker, void *ctx) {
     *(f32x8 *)&scale_38[8] = 1.0f / total_20;
     for (int64_t i_39 = 0; i_39 < 16; i_39++) {
       f32x8 v_40 = uir_splat_f32_x8(scale_38[i_39]);
-      __builtin_prefetch(&x_buf_2[16384*block_5 + 52*i_39 + 31948], 0, 2);
-      __builtin_prefetch(&x_buf_2[16384*block_5 + 52*i_39 + 31964], 0, 2);
-      __builtin_prefetch(&x_buf_2[16384*block_5 + 52*i_39 + 31980], 0, 2);
-      __builtin_prefetch(&x_buf_2[16384*block_5 + 52*i_39 + 31996], 0, 2);
-      __builtin_prefetch(&y_buf_1[16384*block_5 + 52*i_39 + 31948], 0, 2);
-      __builtin_prefetch(&y_buf_1[16384*block_5 + 52*i_39 + 31964], 0, 2);
-      __builtin_prefetch(&y_buf_1[16384*block_5 + 52*i_39 + 31980], 0, 2);
-      __builtin_prefetch(&y_buf_1[16384*block_5 + 52*i_39 + 31996], 0, 2);
+      __builtin_prefetch(&x_buf_2[16384*i_5 + 52*i_39 + 31948], 0, 2);
+      __builtin_prefetch(&x_buf_2[16384*i_5 + 52*i_39 + 31964], 0, 2);
+      __builtin_prefetch(&x_buf_2[16384*i_5 + 52*i_39 + 31980], 0, 2);
+      __builtin_prefetch(&x_buf_2[16384*i_5 + 52*i_39 + 31996], 0, 2);
+      __builtin_prefetch(&y_buf_1[16384*i_5 + 52*i_39 + 31948], 0, 2);
+      __builtin_prefetch(&y_buf_1[16384*i_5 + 52*i_39 + 31964], 0, 2);
+      __builtin_prefetch(&y_buf_1[16384*i_5 + 52*i_39 + 31980], 0, 2);
+      __builtin_prefetch(&y_buf_1[16384*i_5 + 52*i_39 + 31996], 0, 2);
       for (int64_t i_41 = 0; i_41 < 64; i_41++) {
-        *(f32x8 *)&y_buf_1[16384*block_5 + 1024*i_39 + 16*i_41] = *(const f32x8 *)&e_18[1040*i_39 + 16*i_41] * v_40;
-        *(f32x8 *)&y_buf_1[16384*block_5 + 1024*i_39 + 16*i_41 + 8] = *(const f32x8 *)&e_18[1040*i_39 + 16*i_41 + 8] * v_40;
+        *(f32x8 *)&y_buf_1[16384*i_5 + 1024*i_39 + 16*i_41] = *(const f32x8 *)&e_18[1040*i_39 + 16*i_41] * v_40;
+        *(f32x8 *)&y_buf_1[16384*i_5 + 1024*i_39 + 16*i_41 + 8] = *(const f32x8 *)&e_18[1040*i_39 + 16*i_41 + 8] * v_40;
       }
     }
   }

@@ -1,4 +1,4 @@
-package tune
+package schedule
 
 import (
 	"cmp"
@@ -19,11 +19,11 @@ type vectorizer struct {
 	done    map[*loops.Expr]*loops.Expr
 }
 
-// vectorizer returns one whose lane i has along = first + i.
-func (t *Tuner) vectorizer(along *affine.Var, first *affine.Expr, lanes int) *vectorizer {
-	v := &vectorizer{Builder: t.Builder, along: along, locals: map[*loops.Local]*loops.Local{}, done: map[*loops.Expr]*loops.Expr{}}
+// newVectorizer returns one whose lane i has along = first + i.
+func newVectorizer(b *loops.Builder, along *affine.Var, first *affine.Expr, lanes int) *vectorizer {
+	v := &vectorizer{Builder: b, along: along, locals: map[*loops.Local]*loops.Local{}, done: map[*loops.Expr]*loops.Expr{}}
 	for lane := range lanes {
-		v.lanes = append(v.lanes, t.Rewriter().Set(along, first.Plus(lane)))
+		v.lanes = append(v.lanes, b.Rewriter().Set(along, first.Plus(lane)))
 	}
 	return v
 }
@@ -140,9 +140,9 @@ func (v *vectorizer) stores(stores []loops.Store) []loops.Store {
 // lowerStrides returns a rewriter that removes the strided vector loads beneath roots. Four of them that start side by
 // side are the columns of a block whose rows are contiguous, so they become row loads and a transpose in registers. Any
 // other is gathered lane by lane.
-func (t *Tuner) lowerStrides(roots ...*loops.Expr) *loops.Rewriter {
+func lowerStrides(b *loops.Builder, roots ...*loops.Expr) *loops.Rewriter {
 	strided := slices.DeleteFunc(loops.Find(loops.Load, roots...), func(e *loops.Expr) bool { return e.Lanes == 1 || e.Stride == 1 })
-	slices.SortStableFunc(strided, func(a, b *loops.Expr) int { return cmp.Compare(a.Index.Const, b.Index.Const) })
+	slices.SortStableFunc(strided, func(x, y *loops.Expr) int { return cmp.Compare(x.Index.Const, y.Index.Const) })
 	pending := map[loops.Form]bool{}
 	for _, load := range strided {
 		pending[load.Form] = true
@@ -160,33 +160,33 @@ func (t *Tuner) lowerStrides(roots ...*loops.Expr) *loops.Rewriter {
 			whole = whole && pending[columns[i]]
 		}
 		if !whole {
-			lowered[load.Form] = assemble(t.Builder, load.DType, load.Lanes, load.Lanes, func(lane int) *loops.Expr {
-				return t.Load(load.Array, load.Index.Plus(lane*load.Stride))
+			lowered[load.Form] = assemble(b, load.DType, load.Lanes, load.Lanes, func(lane int) *loops.Expr {
+				return b.Load(load.Array, load.Index.Plus(lane*load.Stride))
 			})
 			continue
 		}
-		for i, column := range t.transposed(load) {
+		for i, column := range transposed(b, load) {
 			lowered[columns[i]], pending[columns[i]] = column, false
 		}
 	}
-	r := t.Rewriter()
+	r := b.Rewriter()
 	r.Replace = func(e *loops.Expr) *loops.Expr { return lowered[e.Form] }
 	return r
 }
 
 // transposed returns the strided load and the three after it. Each group of four lanes is transposed apart, since
 // loads can fill the groups for free, and shuffles within a group are the cheapest on every CPU.
-func (t *Tuner) transposed(first *loops.Expr) [4]*loops.Expr {
+func transposed(b *loops.Builder, first *loops.Expr) [4]*loops.Expr {
 	var rows [4]*loops.Expr
 	for row := range rows {
-		rows[row] = assemble(t.Builder, first.DType, first.Lanes, first.Lanes/4, func(group int) *loops.Expr {
+		rows[row] = assemble(b, first.DType, first.Lanes, first.Lanes/4, func(group int) *loops.Expr {
 			form := first.Form
 			form.Index, form.Lanes, form.Stride = first.Index.Plus((4*group+row)*first.Stride), 4, 1
-			return t.Make(form)
+			return b.Make(form)
 		})
 	}
-	mix := func(pattern loops.Pattern, a, b *loops.Expr) *loops.Expr {
-		return t.Make(loops.Form{Kind: loops.Shuffle, DType: first.DType, Lanes: first.Lanes, Number: int(pattern)}, a, b)
+	mix := func(pattern loops.Pattern, x, y *loops.Expr) *loops.Expr {
+		return b.Make(loops.Form{Kind: loops.Shuffle, DType: first.DType, Lanes: first.Lanes, Number: int(pattern)}, x, y)
 	}
 	low01, low23 := mix(loops.LowSingles, rows[0], rows[1]), mix(loops.LowSingles, rows[2], rows[3])
 	high01, high23 := mix(loops.HighSingles, rows[0], rows[1]), mix(loops.HighSingles, rows[2], rows[3])

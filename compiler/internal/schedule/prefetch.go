@@ -1,4 +1,4 @@
-package tune
+package schedule
 
 import (
 	"slices"
@@ -13,28 +13,44 @@ import (
 // maxBurst is the most cache lines of one span that are asked for in one place.
 const maxBurst = 8
 
-// blockSpans lists, for each array that the group goes through row by row, the part that the next block takes.
-func (g *rowGroup) blockSpans(size int, shrunk map[*loops.Array]*loops.Array) []loops.Span {
-	var spans []loops.Span
-	add := func(a *loops.Array, index *affine.Expr, row *affine.Var) {
-		pitch := rowStride(index, row)
-		inside := index.Sub(row.Expr().Times(pitch))
-		dense := pitch >= lineLanes && pitch/2 <= inside.Hi-inside.Lo && inside.Hi-inside.Lo < 2*pitch
-		if dense && shrunk[a] == nil && !slices.ContainsFunc(spans, func(s loops.Span) bool { return s.Array == a }) {
-			spans = append(spans, loops.Span{Array: a, Index: g.block.Expr().Plus(1).Times(size * pitch).Plus(inside.Lo), Len: size * pitch})
-		}
-	}
-	for _, nest := range g.nests {
-		for _, load := range loops.Find(loops.Load, value(nest)) {
-			add(load.Array, load.Index, nest.Vars[0])
-		}
-		add(nest.Stores[0].Array, nest.Stores[0].Index, nest.Vars[0])
-	}
-	return spans
+// Prefetch has each block of fused rows ask for the memory of the next.
+type Prefetch struct{}
+
+func (step Prefetch) syntax(t *text) Step {
+	t.word("prefetch")
+	return step
 }
 
-// prefetches asks for each span, unless body streams to it.
-func prefetches(spans []loops.Span, body []loops.Stmt) []loops.Stmt {
+func (Prefetch) apply(s *state) error {
+	if s.block == nil {
+		return errNotFused
+	}
+	s.prefetched = true
+	return nil
+}
+
+// FirstRows returns the first row of each array that the nests go through densely, row by row, but for those left out.
+func (f *Fusion) FirstRows(leftOut []*loops.Array) []loops.Span {
+	var rows []loops.Span
+	add := func(a *loops.Array, index *affine.Expr) {
+		pitch, _ := index.Stride(f.Row)
+		inside := index.Sub(f.Row.Expr().Times(pitch))
+		dense := pitch >= LineLanes && pitch/2 <= inside.Hi-inside.Lo && inside.Hi-inside.Lo < 2*pitch
+		if dense && !slices.Contains(leftOut, a) && !slices.ContainsFunc(rows, func(s loops.Span) bool { return s.Array == a }) {
+			rows = append(rows, loops.Span{Array: a, Index: f.run.Space.Const(inside.Lo), Len: pitch})
+		}
+	}
+	for _, nest := range f.Nests {
+		for _, load := range loops.Find(loops.Load, ValueOf(nest)) {
+			add(load.Array, load.Index)
+		}
+		add(nest.Stores[0].Array, nest.Stores[0].Index)
+	}
+	return rows
+}
+
+// prefetches asks for the next block of each array, unless body streams to it.
+func (b *Block) prefetches(body []loops.Stmt) []loops.Stmt {
 	streamed := map[*loops.Array]bool{}
 	loops.EachStmt(body, func(s loops.Stmt) {
 		for _, store := range loops.Stores(s) {
@@ -42,8 +58,10 @@ func prefetches(spans []loops.Span, body []loops.Stmt) []loops.Stmt {
 		}
 	})
 	var result []loops.Stmt
-	for _, span := range spans {
+	for _, span := range b.FirstRows(b.Shrunk) {
 		if !streamed[span.Array] {
+			span.Len *= b.Rows()
+			span.Index = span.Index.Add(b.counter.Expr().Plus(1).Times(span.Len))
 			result = append(result, loops.Prefetch{Span: span})
 		}
 	}
@@ -51,7 +69,7 @@ func prefetches(spans []loops.Span, body []loops.Stmt) []loops.Stmt {
 }
 
 // SpreadPrefetches breaks each prefetch of a linearized program into single lines, among the loops that follow it.
-func (t *Tuner) SpreadPrefetches() { t.program.Body = spreadPrefetches(t.program.Body) }
+func SpreadPrefetches(program *loops.Program) { program.Body = spreadPrefetches(program.Body) }
 
 func spreadPrefetches(body []loops.Stmt) []loops.Stmt {
 	var spans []loops.Span
@@ -84,8 +102,8 @@ func spreadOver(body []loops.Stmt, span loops.Span) []loops.Stmt {
 		part := span
 		part.Len = int(float64(span.Len) * float64(loopWeight(s)) / float64(total))
 		span.Index = span.Index.Plus(part.Len)
-		if loop, ok := s.(loops.For); ok && part.Len > 0 && part.Len >= loop.Count.Lo*lineLanes/4 {
-			part.Len = ceilDiv(part.Len, loop.Count.Lo)
+		if loop, ok := s.(loops.For); ok && part.Len > 0 && part.Len >= loop.Count.Lo*LineLanes/4 {
+			part.Len = CeilDiv(part.Len, loop.Count.Lo)
 			part.Index = part.Index.Add(loop.Var.Expr().Times(part.Len))
 			loop.Body = spreadOver(loop.Body, part)
 			s = loop
@@ -102,8 +120,8 @@ func spreadOver(body []loops.Stmt, span loops.Span) []loops.Stmt {
 
 func burst(span loops.Span) []loops.Stmt {
 	var result []loops.Stmt
-	for line := range min(ceilDiv(span.Len, lineLanes), maxBurst) {
-		result = append(result, loops.Prefetch{Span: loops.Span{Array: span.Array, Index: span.Index.Plus(line * lineLanes), Len: 1}})
+	for line := range min(CeilDiv(span.Len, LineLanes), maxBurst) {
+		result = append(result, loops.Prefetch{Span: loops.Span{Array: span.Array, Index: span.Index.Plus(line * LineLanes), Len: 1}})
 	}
 	return result
 }
@@ -119,7 +137,7 @@ func loopWeight(s loops.Stmt) int {
 		if store, ok := inner.(loops.Store); ok && store.Stream {
 			return 0
 		}
-		total += loopWeight(inner) + weight(loops.Values(inner)...)
+		total += loopWeight(inner) + Weight(loops.Values(inner)...)
 	}
 	return total * trips
 }
