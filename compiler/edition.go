@@ -59,7 +59,7 @@ func (p *Program) Warnings(ctx context.Context) []string {
 	var doubt *ir.Error
 	if p.checked.Edition.FreeForm {
 		doubt = syntax.SwallowedLine(p.text)
-	} else if p.unmarked {
+	} else if p.unmarked && convert.MayDiffer(p.checked) {
 		doubt = p.otherMeaning(ctx)
 	}
 	if doubt == nil {

@@ -17,6 +17,12 @@ type Difference struct {
 	OnlyIfItFails bool
 }
 
+// MayDiffer reports whether a program of the first edition has a loop, or an op that the second replaces. It is far
+// quicker than reading the program again for Differences.
+func MayDiffer(first *check.Program) bool {
+	return slices.ContainsFunc(first.Written(), func(n *ir.Node) bool { return n.Op == ir.End || n.Op.Record().Safe != nil })
+}
+
 // Differences compares a program of the first edition with the same statements read as the second, and returns what
 // differs in file order.
 func Differences(ctx context.Context, first, second *check.Program) ([]Difference, *ir.Error) {
