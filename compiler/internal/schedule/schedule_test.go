@@ -178,6 +178,7 @@ func TestLegality(t *testing.T) {
 		{"pair", rows + "fuse a1 with 1; shrink 1", "only the fused nests use"},
 		{"pair", rows + "fuse a1 with 1; reorder a2 a1", "their own schedules"},
 		{"overwrite", rows + "fuse a1 with 1", "overwrites"},
+		{"update", rows + "fuse a1 with", "overwrites"},
 		{"copy", "prefetch", "an earlier fuse"},
 
 		{"thread loop", "split a1 by 8 into a2 peel; vectorize a2; parallelize a1 by 1", ""},

@@ -61,7 +61,10 @@ func (p *proposal) vectorizeFolds() {
 			p.add(schedule.Reorder{Axes: append(p.axesOf(without(fold.Over, k)...), tiles)})
 		}
 	}
-	p.parallelize(p.outputs, p.cycles(p.nest, tile{})/float64(p.lanesFor(p.foldLane(p.fold).Extent()/2)))
+	// Threads must pay even if the accumulators hide all latency. Tasks are sized as if they hid none, so there are enough.
+	p.Threads = p.threadsFor(p.cycles(p.nest, tile{alongFold: true}))
+	latencyBound := p.cycles(p.nest, tile{}) / float64(p.lanesFor(p.foldLane(p.fold).Extent()/2))
+	p.parallelize(p.outputs, max(latencyBound, float64(p.Threads)*p.ThreadCycles))
 }
 
 // partialResults is the recipe for a long order-free fold with too few outputs for the threads. Each task computes a
