@@ -14,6 +14,7 @@ type nestWriter struct {
 	strings.Builder
 	dtype         string
 	values, slots int
+	inputs        []shaped // buffers that nothing has stored to
 }
 
 type shaped struct {
@@ -89,7 +90,8 @@ func (w *nestWriter) input(shape ...int) shaped {
 	for axis, from := range order {
 		stored[from] = shape[axis]
 	}
-	return w.permute(w.load(w.buffer(elementsOf(shape)), stored), order)
+	w.inputs = append(w.inputs, w.buffer(elementsOf(shape)))
+	return w.permute(w.load(w.inputs[len(w.inputs)-1], stored), order)
 }
 
 // repeat gives x a new axis.
@@ -142,9 +144,13 @@ func (w *nestWriter) step(x shaped) shaped {
 	return w.combine(x, w.input(x.shape...))
 }
 
-// through stores x in a buffer, or adds it in place, and loads it again.
+// through stores x in a buffer, which may be one that earlier nests read, or adds it in place. Then it loads it again.
 func (w *nestWriter) through(x shaped) shaped {
 	buffer := w.buffer(elementsOf(x.shape))
+	if i := slices.IndexFunc(w.inputs, func(input shaped) bool { return input.shape[0] == buffer.shape[0] }); i >= 0 && w.IntN(2) == 0 {
+		buffer = w.inputs[i]
+		w.inputs = slices.Delete(w.inputs, i, i+1)
+	}
 	if w.IntN(3) == 0 {
 		x = w.op(x.shape, "add %v %v", w.load(buffer, x.shape), x)
 	}
