@@ -158,7 +158,7 @@ func Allocated(p *loops.Program) error {
 	room := map[loops.Home]int{loops.Shared: p.Memory.SharedBytes, loops.Private: p.Memory.PrivateBytes}
 	return firstError(p, func(s loops.Stmt) error {
 		for _, a := range loops.Arrays(s) {
-			if size, inArena := room[a.Home]; a.Home == loops.Unplaced || inArena && a.Offset+a.Bytes() > size {
+			if size, inArena := room[a.Home]; a.Home == loops.Unallocated || inArena && a.Offset+a.Bytes() > size {
 				return fmt.Errorf("%s has no storage of its own", a.Name)
 			}
 		}

@@ -91,7 +91,7 @@ func findLifetimes(body []loops.Stmt) []*lifetime {
 			_, routine := s.(loops.Routine)
 			here.routine = routine || parent.routine
 			for _, a := range loops.Arrays(s) {
-				if a.Home != loops.Unplaced {
+				if a.Home != loops.Unallocated {
 					continue
 				}
 				if byArray[a] == nil {

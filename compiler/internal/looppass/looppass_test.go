@@ -45,7 +45,7 @@ func TestAllocateSharesTheArenaByLifetimeAndByThread(t *testing.T) {
 		return loops.Store{Array: to, Index: zero, Value: p.Load(from, zero)}
 	}
 	buffer := array("buffer", loops.Caller)
-	a, b, c, own := array("a", loops.Unplaced), array("b", loops.Unplaced), array("c", loops.Unplaced), array("own", loops.Unplaced)
+	a, b, c, own := array("a", loops.Unallocated), array("b", loops.Unallocated), array("c", loops.Unallocated), array("own", loops.Unallocated)
 	parallel := p.Loop(p.Space.Counter("task", 2), copyOf(own, c), copyOf(buffer, own))
 	parallel.Mode = loops.Parallel
 	p.Body = []loops.Stmt{copyOf(a, buffer), copyOf(b, a), copyOf(c, b), parallel}

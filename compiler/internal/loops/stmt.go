@@ -44,8 +44,8 @@ func (a *Array) Bytes() int { return a.Len * a.DType.Size() }
 type Home uint8
 
 const (
-	Unplaced Home = iota
-	Caller        // a buffer
+	Unallocated Home = iota
+	Caller           // a buffer
 	Table
 	Stack
 	Static

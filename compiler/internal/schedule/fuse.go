@@ -89,7 +89,7 @@ func (f *Fusion) Passes(s loops.Stmt) bool {
 
 // Owns reports whether an array is a temporary that nothing but the nests needs, so that it may shrink.
 func (f *Fusion) Owns(a *loops.Array) bool {
-	return f.Pitch[a] > 0 && a.Home == loops.Unplaced && !a.Pinned && f.run.usesOf(a) <= f.Touched[a]
+	return f.Pitch[a] > 0 && a.Home == loops.Unallocated && !a.Pinned && f.run.usesOf(a) <= f.Touched[a]
 }
 
 // Block is one trip of the loop that fused nests share.
