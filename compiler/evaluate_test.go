@@ -188,8 +188,7 @@ func (m *evaluator) value(e *loops.Expr) []uint32 {
 	for lane := range result {
 		switch e.Kind {
 		case loops.Shuffle:
-			pick := loops.Pattern(e.Number).Picks()[lane%4]
-			result[lane] = args[pick/4][lane/4*4+pick%4]
+			result[lane] = slices.Concat(args...)[e.Picks[lane]]
 		case loops.Apply:
 			operands := make([]uint32, len(args))
 			for i, arg := range args {

@@ -183,6 +183,12 @@ var families = []family{
 	{"pooling", vectorized, "f32", [3]int{5, 19, 41}, func(p *tensors, channels, height, width int) {
 		p.output(p.reduce("max", p.windows(p.input(channels, height, width)), 1))
 	}},
+	{"pooling of tiles", vectorized, "f32", [3]int{5, 7, 41}, func(p *tensors, channels, height, width int) {
+		p.output(p.reduce("max", p.permute(p.input(channels*height, 2, width, 2), 1, 3, 0, 2), 2))
+	}},
+	{"planes of pixels", vectorized, "i32", [3]int{3, 19, 41}, func(p *tensors, channels, height, width int) {
+		p.output(p.permute(p.input(height*width, channels), 1, 0))
+	}},
 	{"matvec", `^split a1 .*unroll a2 by 4.*vectorize`, "f32", [3]int{75, 67, 3}, func(p *tensors, m, k, n int) {
 		p.output(p.matmul(p.input(m, k*n), p.input(k*n, 1)))
 	}},

@@ -38,10 +38,10 @@ func (fn *function) laneOp(e *loops.Expr, args []string) string {
 		}
 		return fmt.Sprintf("(%s)[%d]", args[0], e.Number)
 	case loops.Shuffle:
-		return shuffle(args[0], args[1], e.Lanes, func(lane int) int {
-			pick := loops.Pattern(e.Number).Picks()[lane%4]
-			return pick/4*e.Lanes + lane/4*4 + pick%4
-		})
+		for _, pick := range []byte(e.Picks) {
+			args = append(args, strconv.Itoa(int(pick)))
+		}
+		return "__builtin_shufflevector(" + strings.Join(args, ", ") + ")"
 	case loops.Horizontal:
 		return fn.call(wide(fmt.Sprintf("across_%v_%v", e.Op, e.DType), e.Args[0].Lanes), args[0])
 	}
@@ -58,12 +58,4 @@ func (fn *function) joined(e *loops.Expr, groups []string) string {
 		groups[i] = cast(fn.valueType(ir.F32, 4), group)
 	}
 	return cast(fn.valueType(e.DType, e.Lanes), fn.call(helper, groups...))
-}
-
-func shuffle(first, second string, lanes int, source func(lane int) int) string {
-	args := []string{first, second}
-	for lane := range lanes {
-		args = append(args, strconv.Itoa(source(lane)))
-	}
-	return "__builtin_shufflevector(" + strings.Join(args, ", ") + ")"
 }

@@ -30,25 +30,13 @@ const (
 	Broadcast  // Args[0] in every lane
 	Assemble   // a vector of the scalars, or the joined vectors, in Args
 	Lane       // lane Number of Args[0]
-	Shuffle    // Args[0] and Args[1] mixed by the Pattern that Number holds
+	Shuffle    // the lanes of Args[0] and Args[1] that Picks names
 	Horizontal // the lanes of Args[0], folded by Op in any order
 	BlockSum   // the in-order f32 sum of Args[0] and Number elements of Array from Index, or NaN if it cannot be proved
 )
 
-// Pattern is a way to mix two vectors, alike in each group of four lanes.
-type Pattern int
-
-const (
-	LowSingles Pattern = iota
-	HighSingles
-	LowPairs
-	HighPairs
-)
-
-// Picks gives the source of each lane of a group: 0 to 3 from the first vector, 4 to 7 from the second.
-func (p Pattern) Picks() [4]int {
-	return [...][4]int{{0, 4, 1, 5}, {2, 6, 3, 7}, {0, 1, 4, 5}, {2, 3, 6, 7}}[p]
-}
+// Picks has a byte for each lane of a shuffle: the place of its source among the lanes of both operands.
+type Picks string
 
 // Form is all that identifies an expression, besides its operands and a fold's counters.
 type Form struct {
@@ -61,6 +49,7 @@ type Form struct {
 	Lanes  int
 	Number int
 	Stride int
+	Picks  Picks
 	Local  *Local
 	Array  *Array
 	Index  *affine.Expr
@@ -178,6 +167,15 @@ func (b *Builder) Negative(index *affine.Expr) *Expr {
 // Where chooses between two values.
 func (b *Builder) Where(condition, yes, no *Expr) *Expr {
 	return b.Make(Form{Kind: Apply, Op: ir.Where, DType: yes.DType, Lanes: yes.Lanes}, condition, yes, no)
+}
+
+// Shuffle returns the vector whose lane i is lane pick(i) of x and y, laid end to end.
+func (b *Builder) Shuffle(x, y *Expr, pick func(lane int) int) *Expr {
+	picks := make([]byte, x.Lanes)
+	for lane := range picks {
+		picks[lane] = byte(pick(lane))
+	}
+	return b.Make(Form{Kind: Shuffle, DType: x.DType, Lanes: x.Lanes, Picks: Picks(picks)}, x, y)
 }
 
 // Combine returns one step of a fold.

@@ -163,6 +163,8 @@ func (d *dumper) expr(e *Expr) string {
 		return fmt.Sprintf("broadcast(%s)", args)
 	case Assemble:
 		return fmt.Sprintf("{%s}", args)
+	case Shuffle:
+		return fmt.Sprintf("shuffle(%s, %d)", args, []byte(e.Picks))
 	}
-	return fmt.Sprintf("%s(%s, %d)", map[Kind]string{Checked: "checked", Lane: "lane", Shuffle: "shuffle"}[e.Kind], args, e.Number)
+	return fmt.Sprintf("%s(%s, %d)", map[Kind]string{Checked: "checked", Lane: "lane"}[e.Kind], args, e.Number)
 }

@@ -1,7 +1,6 @@
 package schedule
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/uirjit/uirjit/compiler/internal/affine"
@@ -102,7 +101,7 @@ func (v *vectorizer) indexed(e *loops.Expr, form loops.Form) *loops.Expr {
 		below := loops.Form{Kind: loops.Apply, Op: ir.CmpLT, DType: ir.Bool, Lanes: form.Lanes}
 		return v.Make(below, positions, v.widen(v.Const(ir.I32, 0)))
 	}
-	return v.byLane(e.DType, func(lane int) *loops.Expr { return v.lanes[lane].Expr(e) })
+	return v.uneven(e)
 }
 
 func (v *vectorizer) byLane(dtype ir.DType, scalar func(lane int) *loops.Expr) *loops.Expr {
@@ -135,63 +134,4 @@ func (v *vectorizer) stores(stores []loops.Store) []loops.Store {
 		}
 	}
 	return result
-}
-
-// lowerStrides returns a rewriter that removes the strided vector loads beneath roots. Four of them that start side by
-// side are the columns of a block whose rows are contiguous, so they become row loads and a transpose in registers. Any
-// other is gathered lane by lane.
-func lowerStrides(b *loops.Builder, roots ...*loops.Expr) *loops.Rewriter {
-	strided := slices.DeleteFunc(loops.Find(loops.Load, roots...), func(e *loops.Expr) bool { return e.Lanes == 1 || e.Stride == 1 })
-	slices.SortStableFunc(strided, func(x, y *loops.Expr) int { return cmp.Compare(x.Index.Const, y.Index.Const) })
-	pending := map[loops.Form]bool{}
-	for _, load := range strided {
-		pending[load.Form] = true
-	}
-	lowered := map[loops.Form]*loops.Expr{}
-	for _, load := range strided {
-		if !pending[load.Form] {
-			continue
-		}
-		var columns [4]loops.Form
-		whole := load.DType != ir.Bool
-		for i := range columns {
-			columns[i] = load.Form
-			columns[i].Index = load.Index.Plus(i)
-			whole = whole && pending[columns[i]]
-		}
-		if !whole {
-			lowered[load.Form] = assemble(b, load.DType, load.Lanes, load.Lanes, func(lane int) *loops.Expr {
-				return b.Load(load.Array, load.Index.Plus(lane*load.Stride))
-			})
-			continue
-		}
-		for i, column := range transposed(b, load) {
-			lowered[columns[i]], pending[columns[i]] = column, false
-		}
-	}
-	r := b.Rewriter()
-	r.Replace = func(e *loops.Expr) *loops.Expr { return lowered[e.Form] }
-	return r
-}
-
-// transposed returns the strided load and the three after it. Each group of four lanes is transposed apart, since
-// loads can fill the groups for free, and shuffles within a group are the cheapest on every CPU.
-func transposed(b *loops.Builder, first *loops.Expr) [4]*loops.Expr {
-	var rows [4]*loops.Expr
-	for row := range rows {
-		rows[row] = assemble(b, first.DType, first.Lanes, first.Lanes/4, func(group int) *loops.Expr {
-			form := first.Form
-			form.Index, form.Lanes, form.Stride = first.Index.Plus((4*group+row)*first.Stride), 4, 1
-			return b.Make(form)
-		})
-	}
-	mix := func(pattern loops.Pattern, x, y *loops.Expr) *loops.Expr {
-		return b.Make(loops.Form{Kind: loops.Shuffle, DType: first.DType, Lanes: first.Lanes, Number: int(pattern)}, x, y)
-	}
-	low01, low23 := mix(loops.LowSingles, rows[0], rows[1]), mix(loops.LowSingles, rows[2], rows[3])
-	high01, high23 := mix(loops.HighSingles, rows[0], rows[1]), mix(loops.HighSingles, rows[2], rows[3])
-	return [4]*loops.Expr{
-		mix(loops.LowPairs, low01, low23), mix(loops.HighPairs, low01, low23),
-		mix(loops.LowPairs, high01, high23), mix(loops.HighPairs, high01, high23),
-	}
 }

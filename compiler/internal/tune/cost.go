@@ -1,6 +1,7 @@
 package tune
 
 import (
+	"math"
 	"slices"
 
 	"github.com/uirjit/uirjit/compiler/internal/affine"
@@ -56,6 +57,27 @@ func (c *Core) accessCycles(a access, lanes int) float64 {
 	return c.LoadCycles
 }
 
+// stridedCycles is the cost of a vector that is shuffled together from whole loads. It is infinite if the lanes are not
+// evenly spaced.
+func (c *Core) stridedCycles(index *affine.Expr, lane *affine.Var, lanes int) float64 {
+	stride, linear := index.Stride(lane)
+	if !linear {
+		return math.Inf(1)
+	}
+	return c.gatherCycles(schedule.Strided(stride, lanes))
+}
+
+// gatherCycles is the cost of a vector whose lanes lie at fixed offsets from one place.
+func (c *Core) gatherCycles(offsets schedule.Offsets) float64 {
+	switch windows := offsets.Windows(); {
+	case offsets.Plain():
+		return c.LoadCycles
+	case windows <= len(offsets)/2:
+		return float64(windows)*c.LoadCycles + float64(max(windows-1, 1))*c.PermuteCycles
+	}
+	return c.GatherCycles * float64(len(offsets))
+}
+
 // estimate returns the cycles that e takes for one vector along lane, or for one scalar if lane is nil.
 func (c *Core) estimate(e *loops.Expr, lane *affine.Var, lanes int, cross ...*affine.Var) float64 {
 	repeats, innermost := map[*loops.Expr]float64{e: 1}, map[*loops.Expr]*affine.Var{}
@@ -85,6 +107,8 @@ func (c *Core) nodeCycles(n *loops.Expr, lane *affine.Var, lanes int, cross []*a
 		return n.Op.Record().Cost / c.OpsPerCycle * float64(lanes)
 	case n.Kind == loops.Apply:
 		return n.Op.Record().Cost / c.OpsPerCycle
+	case n.Kind == loops.Load && lane != nil:
+		return min(c.accessCycles(accessOf(n.Index, lane, cross...), lanes), c.stridedCycles(n.Index, lane, lanes))
 	case n.Index != nil && lane != nil:
 		return c.accessCycles(accessOf(n.Index, lane, cross...), lanes)
 	case n.Index != nil:

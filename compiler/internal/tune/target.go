@@ -20,6 +20,7 @@ type Core struct {
 	LoadCycles      float64
 	GatherCycles    float64 // for each lane of a vector that is loaded or stored lane by lane
 	ShuffleCycles   float64 // for each lane of a vector that is transposed in registers
+	PermuteCycles   float64 // for any choice of lanes from two vectors
 	AddLatency      int     // of the add that carries a fold from one term to the next
 	// HorizontalCycles is what it takes to end a vector fold, by combining its lanes or leaving its loop.
 	HorizontalCycles float64
@@ -39,7 +40,7 @@ type Core struct {
 
 // TypicalCore suits the x86-64 and arm64 cores of the last decade.
 var TypicalCore = Core{
-	IssueWidth: 5.5, OpsPerCycle: 3, PeakOpsPerCycle: 4, LoadCycles: 0.5, GatherCycles: 1.5, ShuffleCycles: 0.125,
+	IssueWidth: 5.5, OpsPerCycle: 3, PeakOpsPerCycle: 4, LoadCycles: 0.5, GatherCycles: 1.5, ShuffleCycles: 0.125, PermuteCycles: 1,
 	AddLatency: 4, HorizontalCycles: 16, L2BytesPerCycle: 32, ThreadCycles: 8000,
 	PageElements: 1024, FarStride: 128, MaxStreams: 32, FullClockLanes: 8,
 }
