@@ -2,7 +2,6 @@ package compiler
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/uirjit/uirjit/compiler/internal/affine"
@@ -102,8 +101,12 @@ func (m *evaluator) block(body []loops.Stmt) {
 			}
 		case loops.For:
 			m.loop(s)
-		case loops.If:
-			m.block(loops.Blocks(s)[1-m.value(s.Condition)[0]])
+		case loops.ExactSum:
+			for _, span := range s.Ahead {
+				m.index(span.Index)
+			}
+			terms := m.load(s.Terms.Array, m.index(s.Terms.Index), s.Terms.Len)[m.index(s.Skip):]
+			m.store(s.Total, 0, foldAll(ir.Add, ir.F32, slices.Concat(m.load(s.Total, 0, 1), terms)))
 		case loops.Routine:
 			m.block(s.Body)
 		case loops.Declare:
@@ -145,17 +148,18 @@ func applyOp(op ir.Op, from, to ir.DType, operands ...uint32) uint32 {
 	return result
 }
 
+func foldAll(op ir.Op, dtype ir.DType, terms []uint32) []uint32 {
+	total := terms[0]
+	for _, term := range terms[1:] {
+		total = applyOp(op, dtype, dtype, total, term)
+	}
+	return []uint32{total}
+}
+
 func (m *evaluator) value(e *loops.Expr) []uint32 {
 	args := make([][]uint32, len(e.Args))
 	for i, arg := range e.Args {
 		args[i] = m.value(arg)
-	}
-	fold := func(op ir.Op, terms []uint32) []uint32 {
-		total := terms[0]
-		for _, term := range terms[1:] {
-			total = applyOp(op, e.DType, e.DType, total, term)
-		}
-		return []uint32{total}
 	}
 	switch e.Kind {
 	case loops.Const:
@@ -175,14 +179,7 @@ func (m *evaluator) value(e *loops.Expr) []uint32 {
 	case loops.Lane:
 		return args[0][e.Number:][:1]
 	case loops.Horizontal:
-		return fold(e.Op, args[0])
-	case loops.BlockSum:
-		// Whether the proof succeeds is up to the data, so both outcomes must be right.
-		terms := m.load(e.Array, m.index(e.Index), e.Number)
-		if terms[0]%3 == 0 {
-			return []uint32{math.Float32bits(float32(math.NaN()))}
-		}
-		return fold(ir.Add, slices.Concat(args[0], terms))
+		return foldAll(e.Op, e.DType, args[0])
 	}
 	result := make([]uint32, e.Lanes)
 	for lane := range result {

@@ -239,4 +239,14 @@ var families = []family{
 		x := p.input(a * b * c)
 		p.output(p.reduce("add", p.apply("mul", x, x), 1))
 	}},
+	{"few long rows", `exactsum a2 .*parallelize a1`, "f32", [3]int{4, 131, 151}, func(p *tensors, a, b, c int) {
+		x := p.input(a, b*c)
+		p.output(p.reduce("add", p.permute(p.apply("exp", p.apply("sub", x, p.byRow("max", x))), 1, 0), 1))
+	}},
+	{"sum of a window", `exactsum a1`, "f32", [3]int{301, 13, 3}, func(p *tensors, a, b, c int) {
+		p.output(p.reduce("add", p.op([]int{a, b * c}, "shrink %v 0 1 shape=[%d %d]", p.input(a, b*c+2), a, b*c), 2))
+	}},
+	{"few products", `^unroll a1$`, "f32", [3]int{3, 13, 11}, func(p *tensors, a, b, c int) {
+		p.output(p.reduce("mul", p.input(b*c, a), 1))
+	}},
 }

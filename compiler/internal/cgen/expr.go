@@ -80,8 +80,6 @@ func (fn *function) operation(e *loops.Expr, args []string) string {
 		return fmt.Sprintf("%s < %d", fn.index(e.Index.Plus(-e.Index.Const)), -e.Index.Const)
 	case loops.Checked:
 		return fn.guarded("pick", e, append(args, fmt.Sprintf("%du", e.Number)))
-	case loops.BlockSum:
-		return fn.call(wide("block_sum", e.Stride), args[0], "&"+fn.element(e.Array, e.Index), strconv.Itoa(e.Number))
 	case loops.Apply:
 		return fn.apply(e, args)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/uirjit/uirjit/compiler/internal/affine"
 	"github.com/uirjit/uirjit/compiler/internal/ir"
@@ -44,11 +45,8 @@ func (fn *function) stmt(s loops.Stmt) {
 		}
 	case loops.For:
 		fn.loop(s)
-	case loops.If:
-		fn.braces("if ("+fn.expr(s.Condition)+") ", func() { fn.block(s.Then) })
-		if len(s.Else) > 0 {
-			fn.braces("else ", func() { fn.block(s.Else) })
-		}
+	case loops.ExactSum:
+		fn.exactSum(s)
 	case loops.Prefetch:
 		fn.line("__builtin_prefetch(&%s, 0, 2);", fn.element(s.Array, s.Index))
 	case loops.StreamCopy:
@@ -95,6 +93,19 @@ func (fn *function) store(s loops.Store) {
 	default:
 		fn.line("*(%s *)&%s = %s;", fn.valueType(s.Array.DType, lanes), element, value)
 	}
+}
+
+func (fn *function) exactSum(s loops.ExactSum) {
+	var streams []string
+	for _, span := range s.Ahead {
+		streams = append(streams, "&"+fn.element(span.Array, span.Index))
+	}
+	ahead := "0"
+	if len(streams) > 0 {
+		ahead = "(const void *[]){" + strings.Join(streams, ", ") + "}"
+	}
+	fn.line("%s;", fn.call(wide("exact_sum", s.Lanes), fn.arrays[s.Total], fn.arrays[s.Misses], "&"+fn.element(s.Terms.Array, s.Terms.Index),
+		fn.index(s.Skip), strconv.Itoa(s.Terms.Len), ahead, strconv.Itoa(len(streams))))
 }
 
 func (fn *function) declare(d loops.Declare) {

@@ -143,6 +143,8 @@ func WrittenBeforeRead(p *loops.Program) error {
 		switch s := s.(type) {
 		case loops.Declare:
 			written[s.Array] = s.Zero
+		case loops.ExactSum:
+			read = append(read, s.Total, s.Misses, s.Terms.Array)
 		case loops.StreamCopy:
 			read, written[s.To.Array] = append(read, s.From.Array), true
 		}

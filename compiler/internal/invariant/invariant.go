@@ -38,13 +38,8 @@ func firstError(p *loops.Program, check func(loops.Stmt) error) (err error) {
 func InBounds(p *loops.Program) error {
 	return firstError(p, func(s loops.Stmt) error {
 		var spans []loops.Span
-		for _, e := range loops.Nodes(loops.Values(s)...) {
-			switch e.Kind {
-			case loops.Load:
-				spans = append(spans, loops.Span{Array: e.Array, Index: e.Index, Len: e.Lanes})
-			case loops.BlockSum:
-				spans = append(spans, loops.Span{Array: e.Array, Index: e.Index, Len: e.Number})
-			}
+		for _, load := range loops.Find(loops.Load, loops.Values(s)...) {
+			spans = append(spans, loops.Span{Array: load.Array, Index: load.Index, Len: load.Lanes})
 		}
 		for _, store := range loops.Stores(s) {
 			spans = append(spans, loops.Span{Array: store.Array, Index: store.Index, Len: store.Value.Lanes})
@@ -52,8 +47,11 @@ func InBounds(p *loops.Program) error {
 				return fmt.Errorf("%s[%v] is streamed but not aligned", store.Array.Name, store.Index)
 			}
 		}
-		if copied, ok := s.(loops.StreamCopy); ok {
-			spans = append(spans, copied.To, copied.From)
+		switch s := s.(type) {
+		case loops.StreamCopy:
+			spans = append(spans, s.To, s.From)
+		case loops.ExactSum:
+			spans = append(spans, s.Terms)
 		}
 		for _, span := range spans {
 			if span.Index.Lo < 0 || span.Index.Hi+span.Len > span.Array.Len {

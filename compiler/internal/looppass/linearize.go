@@ -80,9 +80,6 @@ func (l *linearizer) statement(s loops.Stmt) []loops.Stmt {
 		l.emit(loops.Assign{Local: s.Local, Value: l.value(s.Value)})
 	case loops.Symbol:
 		l.emit(loops.Symbol{Var: s.Var, Value: l.value(s.Value)})
-	case loops.If:
-		s.Condition = l.value(s.Condition)
-		l.emit(s)
 	default:
 		for _, index := range loops.Indexes(s) {
 			l.bind(index)

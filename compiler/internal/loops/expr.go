@@ -32,7 +32,6 @@ const (
 	Lane       // lane Number of Args[0]
 	Shuffle    // the lanes of Args[0] and Args[1] that Picks names
 	Horizontal // the lanes of Args[0], folded by Op in any order
-	BlockSum   // the in-order f32 sum of Args[0] and Number elements of Array from Index, or NaN if it cannot be proved
 )
 
 // Picks has a byte for each lane of a shuffle: the place of its source among the lanes of both operands.

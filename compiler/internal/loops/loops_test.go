@@ -86,7 +86,7 @@ func TestWalksReachEveryKindOfBlock(t *testing.T) {
 	fence := []Stmt{Fence{}}
 	p := &Program{Body: []Stmt{
 		b.Loop(b.Space.Counter("i", 2), Routine{Body: []Stmt{Scope{fence}}}),
-		If{Condition: b.Const(ir.Bool, 1), Then: fence, Else: fence},
+		Scope{fence},
 	}}
 	p.Body = MapStmts(p.Body, func(s Stmt) []Stmt {
 		if _, ok := s.(Fence); ok {
@@ -96,7 +96,7 @@ func TestWalksReachEveryKindOfBlock(t *testing.T) {
 	})
 	visited := 0
 	EachStmt(p.Body, func(Stmt) { visited++ })
-	if visited != 10 || strings.Count(p.String(), "fence") != 6 {
+	if visited != 8 || strings.Count(p.String(), "fence") != 4 {
 		t.Errorf("visited %d statements of\n%v", visited, p)
 	}
 }

@@ -51,8 +51,8 @@ func (d *dumper) block(body []Stmt, indent string) {
 			}
 		case For:
 			line("%s %v < %v%s", [...]string{"for", "unrolled", "parallel"}[s.Mode], s.Var, s.Count, d.captures(s.Captures))
-		case If:
-			line("if %s", d.expr(s.Condition))
+		case ExactSum:
+			line("exactsum %s += %v from %v", s.Total.Name, s.Terms, s.Skip)
 		case Prefetch:
 			line("prefetch %v", s.Span)
 		case StreamCopy:
@@ -66,10 +66,7 @@ func (d *dumper) block(body []Stmt, indent string) {
 		case Declare:
 			line("temporary %s: %v[%d]", s.Array.Name, s.Array.DType, s.Array.Len)
 		}
-		for i, block := range Blocks(s) {
-			if i > 0 && len(block) > 0 {
-				line("else")
-			}
+		for _, block := range Blocks(s) {
 			d.block(block, indent+"  ")
 		}
 	}
@@ -157,8 +154,6 @@ func (d *dumper) expr(e *Expr) string {
 		return fmt.Sprintf("fold %v over %s (%s)", e.Op, formatCounters(e.Over), args)
 	case Horizontal:
 		return fmt.Sprintf("horizontal %v(%s)", e.Op, args)
-	case BlockSum:
-		return fmt.Sprintf("blocksum(%s, %s[%v :%d])", args, e.Array.Name, e.Index, e.Number)
 	case Broadcast:
 		return fmt.Sprintf("broadcast(%s)", args)
 	case Assemble:

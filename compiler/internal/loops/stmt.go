@@ -119,12 +119,6 @@ type For struct {
 	Captures *Captures // of a parallel loop, once it is converted to a closure
 }
 
-// If runs one of two blocks.
-type If struct {
-	Condition  *Expr
-	Then, Else []Stmt
-}
-
 // Routine is a block that is compiled apart, since C compilers are slow on long functions.
 type Routine struct {
 	Body []Stmt
@@ -169,6 +163,18 @@ type StreamCopy struct {
 	Lanes    int
 }
 
+// ExactSum adds Terms, but for the first Skip, to the one element of Total, with the bits of a fold in order.
+type ExactSum struct {
+	Total *Array
+	// Misses is one i32, at first 0, in which the statement remembers how well its guesses have gone.
+	Misses *Array
+	Terms  Span
+	Skip   *affine.Expr
+	Lanes  int
+	Ahead  []Span // prefetched meanwhile; they may reach past their arrays
+}
+
+func (ExactSum) stmt()   {}
 func (Prefetch) stmt()   {}
 func (StreamCopy) stmt() {}
 func (Nest) stmt()       {}
@@ -178,7 +184,6 @@ func (Assign) stmt()     {}
 func (Symbol) stmt()     {}
 func (Bind) stmt()       {}
 func (For) stmt()        {}
-func (If) stmt()         {}
 func (Routine) stmt()    {}
 func (Declare) stmt()    {}
 func (Scope) stmt()      {}

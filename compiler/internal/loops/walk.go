@@ -11,8 +11,6 @@ func Blocks(s Stmt) [][]Stmt {
 	switch s := s.(type) {
 	case For:
 		return [][]Stmt{s.Body}
-	case If:
-		return [][]Stmt{s.Then, s.Else}
 	case Routine:
 		return [][]Stmt{s.Body}
 	case Scope:
@@ -26,10 +24,6 @@ func MapBlocks(s Stmt, rewrite func([]Stmt) []Stmt) Stmt {
 	switch s := s.(type) {
 	case For:
 		s.Body = rewrite(s.Body)
-		return s
-	case If:
-		s.Then = rewrite(s.Then)
-		s.Else = rewrite(s.Else)
 		return s
 	case Routine:
 		s.Body = rewrite(s.Body)
@@ -87,6 +81,8 @@ func spans(s Stmt) []Span {
 		return []Span{s.Span}
 	case StreamCopy:
 		return []Span{s.To, s.From}
+	case ExactSum:
+		return append([]Span{s.Terms}, s.Ahead...)
 	}
 	return nil
 }
@@ -100,8 +96,6 @@ func Values(s Stmt) []*Expr {
 		return []*Expr{s.Value}
 	case Symbol:
 		return []*Expr{s.Value}
-	case If:
-		return []*Expr{s.Condition}
 	}
 	var values []*Expr
 	for _, store := range Stores(s) {
@@ -141,6 +135,8 @@ func Indexes(s Stmt) []*affine.Expr {
 	switch s := s.(type) {
 	case For:
 		indexes = append(indexes, s.Count)
+	case ExactSum:
+		indexes = append(indexes, s.Skip)
 	case Bind:
 		if s.Index == nil {
 			return []*affine.Expr{s.Atom.Of}
@@ -167,6 +163,9 @@ func Arrays(s Stmt) []*Array {
 		return []*Array{declare.Array}
 	}
 	var arrays []*Array
+	if sum, ok := s.(ExactSum); ok {
+		arrays = append(arrays, sum.Total, sum.Misses)
+	}
 	for _, e := range Nodes(Values(s)...) {
 		if e.Array != nil {
 			arrays = append(arrays, e.Array)

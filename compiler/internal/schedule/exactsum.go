@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/uirjit/uirjit/compiler/internal/affine"
@@ -12,19 +11,22 @@ import (
 	"github.com/uirjit/uirjit/compiler/internal/loops"
 )
 
-// maxBackOff is the most blocks that are folded one by one, after failures in a row, before the next try.
-const maxBackOff = 63
+// SumChunk is how many terms of an exact sum each lane takes at a time.
+const SumChunk = 64
 
-// ExactSum takes the terms of an f32 sum Size at a time, in vectors of Lanes, whenever a test at run time proves that
-// their order makes no difference. Axis is the sum's last. docs/exact-sum.md gives the argument.
+// ExactSum adds the terms of an f32 sum in vectors of Lanes, by a method that keeps every bit: see docs/exact-sum.md.
+// It takes them in blocks, each of Size iterations of Axis with all the fold's axes inside that. Unless a block lies in
+// memory in order, a nest of its own computes it first. With Ahead, the sum prefetches what comes next.
 type ExactSum struct {
 	Axis  Axis
 	Size  int
 	Lanes int
+	Ahead bool
 }
 
 func (step ExactSum) syntax(t *text) Step {
 	t.word("exactsum").axis(&step.Axis).word("by").number(&step.Size).word("lanes").number(&step.Lanes)
+	step.Ahead = t.optional("ahead", step.Ahead)
 	return step
 }
 
@@ -33,75 +35,77 @@ func (step ExactSum) apply(s *state) error {
 	if err = cmp.Or(err, s.site.run.checkLanes(step.Lanes)); err != nil {
 		return err
 	}
-	k := last(fold.Over)
-	if fold.Op != ir.Add || fold.DType != ir.F32 || len(fold.Terms()) > 1 || s.axisOf(k) != step.Axis {
-		return errors.New("the axis must be the last of an f32 sum that is not unrolled")
+	if fold.Op != ir.Add || fold.DType != ir.F32 || len(fold.Terms()) > 1 {
+		return errors.New("the axis must be that of an f32 sum that is not unrolled")
 	}
-	if step.Size <= 0 || step.Size > k.Extent() || step.Size%(2*step.Lanes) != 0 {
-		return fmt.Errorf("a block must be whole pairs of vectors, and no longer than the extent, %d", k.Extent())
+	depth := slices.IndexFunc(fold.Over, func(v *affine.Var) bool { return s.axisOf(v) == step.Axis })
+	if extent := fold.Over[depth].Extent(); step.Size <= 0 || step.Size > extent {
+		return fmt.Errorf("a block must have from 1 to %d iterations", extent)
 	}
 	if len(nest.Vars) > 0 {
 		if err := s.open(s.axisOf(last(nest.Vars))); err != nil {
 			return err
 		}
 	}
-	total := &loops.Local{Name: nameOf(fold, nest), DType: ir.F32, Lanes: 1}
-	s.rewrite(s.Replacing(fold, s.Read(total)))
-	s.body, s.made = append(step.blockSum(s, fold, total), s.body...), append(s.made, s.Read(total))
+	total, start := temporary(s.Builder, fold.Start(), nil, 0, nameOf(fold, nest), "the total of a long sum")
+	misses, none := temporary(s.Builder, s.Const(ir.I32, 0), nil, 0, "misses", "a long sum backs off when its guesses fail")
+	blocks := step.blocks(s, fold.Terms()[0], fold.Over[depth:], loops.ExactSum{Total: total.Array, Misses: misses.Array, Lanes: step.Lanes})
+	s.rewrite(s.Replacing(fold, total))
+	s.body = slices.Concat([]loops.Stmt{child{Nest: start}, none}, s.Loops(fold.Over[:depth], blocks...), s.body)
+	s.made = append(s.made, total)
 	return nil
 }
 
-// blockSum tries each block of terms at once, and folds it one by one if that cannot be proved exact. After each
-// failure in a row it waits twice as long before it tries again.
-func (step ExactSum) blockSum(s *state, fold *loops.Expr, total *loops.Local) []loops.Stmt {
-	k, term := last(fold.Over), fold.Terms()[0]
-	block, within := s.Space.Counter(k.Name, k.Extent()/step.Size), s.Space.Counter(k.Name, step.Size)
-	inBlock := s.Rewriter().Set(k, block.Expr().Times(step.Size).Add(within.Expr())).Expr(term)
+// blocks returns the loop that hands sum the terms along some counters. The last block moves back, so that one piece of
+// code computes them all, and sum skips what it has had.
+func (step ExactSum) blocks(s *state, term *loops.Expr, over []*affine.Var, sum loops.ExactSum) []loops.Stmt {
+	k, inner := over[0], affine.Volume(over[1:])
+	block, within := s.Space.Counter(k.Name, CeilDiv(k.Extent(), step.Size)), s.Space.Counter(k.Name, step.Size)
+	due := block.Expr().Times(step.Size)
+	first := due.Clamp(0, k.Extent()-step.Size)
+	term = s.Rewriter().Set(k, first.Add(within.Expr())).Expr(term)
+	layout := slices.Concat([]*affine.Var{within}, over[1:])
 
-	var attempt []loops.Stmt
-	terms := inBlock
-	if terms.Kind != loops.Load || !UnitAlong(terms.Index, within) {
+	size, lead := step.Size*inner, step.Lanes*SumChunk
+	var body []loops.Stmt
+	terms := term
+	if !InSequence(term, layout) {
 		var computed loops.Nest
-		terms, computed = temporary(s.Builder, inBlock, []*affine.Var{within}, 0, "terms", "a block of a long sum's terms")
-		attempt = []loops.Stmt{child{computed, true}}
+		terms, computed = temporary(s.Builder, term, layout, 0, "terms", "a block of a long sum's terms")
+		body, lead = []loops.Stmt{child{computed, true}}, size
 	}
-	first := terms.Index.Sub(within.Expr())
-	sum := s.Make(loops.Form{Kind: loops.BlockSum, DType: ir.F32, Array: terms.Array, Index: first, Number: step.Size, Stride: step.Lanes}, s.Read(total))
+	span := func(load *loops.Expr, offset int) loops.Span {
+		origin := s.Rewriter()
+		for _, v := range layout {
+			origin.Set(v, s.Space.Const(0))
+		}
+		return loops.Span{Array: load.Array, Index: origin.Index(load.Index).Plus(offset), Len: size}
+	}
+	sum.Terms, sum.Skip = span(terms, 0), due.Sub(first).Times(inner)
+	for _, load := range loops.Find(loops.Load, term) {
+		if step.Ahead && load.DType != ir.Bool && InSequence(load, layout) && !load.Vars.HasAny(foldCounters(term)...) {
+			sum.Ahead = append(sum.Ahead, span(load, lead))
+		}
+	}
+	return s.Loops([]*affine.Var{block}, append(body, sum)...)
+}
 
-	tried := &loops.Local{Name: "tried", DType: ir.F32, Lanes: 1}
-	wait, backOff := &loops.Local{Name: "wait", DType: ir.I32, Lanes: 1}, &loops.Local{Name: "back_off", DType: ir.I32, Lanes: 1}
-	integer := func(i int32) *loops.Expr { return s.Const(ir.I32, uint32(i)) }
-	float := func(f float64) *loops.Expr { return s.Const(ir.F32, math.Float32bits(float32(f))) }
-	less := func(a, b *loops.Expr) *loops.Expr {
-		return s.Make(loops.Form{Kind: loops.Apply, Op: ir.CmpLT, DType: ir.Bool}, a, b)
+// InSequence reports whether e is a load that takes one element after another as the counters go round.
+func InSequence(e *loops.Expr, counters []*affine.Var) bool {
+	if e.Kind != loops.Load {
+		return false
 	}
-	set := func(local *loops.Local, value *loops.Expr) loops.Stmt {
-		return loops.Assign{Local: local, Value: value}
+	for i, v := range counters {
+		if stride, linear := e.Index.Stride(v); v.Extent() > 1 && (!linear || stride != affine.Volume(counters[i+1:])) {
+			return false
+		}
 	}
-	oneByOne := func(counter *affine.Var, term *loops.Expr) loops.Stmt {
-		return set(total, s.Fold(ir.Add, []*affine.Var{counter}, s.Read(total), term))
+	return true
+}
+
+func foldCounters(e *loops.Expr) (counters []*affine.Var) {
+	for _, fold := range loops.Find(loops.Fold, e) {
+		counters = append(counters, fold.Over...)
 	}
-	doubled := s.Combine(ir.Add, s.Combine(ir.Add, s.Read(backOff), s.Read(backOff)), integer(1))
-	body := []loops.Stmt{s.Loop(block,
-		loops.Let{Local: tried, Value: float(math.NaN())},
-		loops.If{
-			Condition: less(s.Read(wait), integer(1)),
-			Then: append(attempt, set(tried, sum), set(wait, s.Read(backOff)),
-				set(backOff, s.Where(less(s.Read(backOff), integer(maxBackOff)), doubled, s.Read(backOff)))),
-			Else: []loops.Stmt{set(wait, s.Combine(ir.Add, s.Read(wait), integer(-1)))},
-		},
-		loops.If{
-			Condition: less(float(math.Inf(-1)), s.Read(tried)),
-			Then:      []loops.Stmt{set(total, s.Read(tried)), set(wait, integer(0)), set(backOff, integer(0))},
-			Else:      []loops.Stmt{oneByOne(within, inBlock)},
-		},
-	)}
-	if covered := block.Extent() * step.Size; covered < k.Extent() {
-		tail := s.Space.Counter(k.Name, k.Extent()-covered)
-		body = append(body, oneByOne(tail, s.Rewriter().Set(k, tail.Expr().Plus(covered)).Expr(term)))
-	}
-	return slices.Concat(
-		[]loops.Stmt{loops.Let{Local: total, Value: fold.Start()}, loops.Let{Local: wait, Value: integer(0)}, loops.Let{Local: backOff, Value: integer(0)}},
-		s.Loops(fold.Over[:len(fold.Over)-1], body...),
-	)
+	return counters
 }

@@ -75,7 +75,7 @@ func (p *proposal) tileWeight(body []*loops.Expr) int {
 // runs is how many times the nest runs.
 func (p *proposal) runs() float64 {
 	if p.block == nil {
-		return 1
+		return float64(p.sumBlocks)
 	}
 	return float64(p.block.Count())
 }

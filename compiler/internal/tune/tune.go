@@ -42,6 +42,8 @@ type proposal struct {
 	block *schedule.Block
 	// cached is set if the nest's output is about to be read, and is small enough to wait in cache.
 	cached bool
+	// sumBlocks is how many blocks of a long sum the nest computes, one after another, or else 1.
+	sumBlocks int
 
 	steps   schedule.Schedule
 	axes    []axis          // by their numbers, less one
@@ -49,14 +51,14 @@ type proposal struct {
 }
 
 func (t Target) proposal(site *schedule.Site) *proposal {
-	p := &proposal{Target: t, site: site, nest: site.Nest, block: site.Block}
+	p := &proposal{Target: t, site: site, nest: site.Nest, block: site.Block, sumBlocks: 1}
 	if site.Threaded || site.Block != nil {
 		p.Threads = 1
 	}
 	for s := site; s.Parent != nil; s = s.Parent {
 		sum, summed := schedule.Find[schedule.ExactSum](s.Parent.Steps)
 		if summed {
-			p.Threads = 1
+			p.Threads, p.sumBlocks = 1, sumBlocks(s)
 		}
 		// A temporary that its parent's own loops go on to read, unlike one that a rescheduled nest reads, is a small one.
 		if s.Staged && (summed || !schedule.Has[schedule.Reschedule](s.Parent.Steps)) {
@@ -88,8 +90,7 @@ func (p *proposal) tuneNest() {
 	switch {
 	case t.alongFold:
 		p.vectorizeFolds()
-	case t.lane == nil && p.fold != nil && longSum(p.fold):
-		p.exactSum()
+	case !contracts && p.fewFolds(t):
 	case t.lane == nil:
 		p.parallelize(p.outputs, p.cycles(p.nest, t))
 	case p.cutRemainder(t):

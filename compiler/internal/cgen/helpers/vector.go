@@ -60,7 +60,9 @@ UIR_INLINE f32x$ uir_where_f32_x$(i32x$ mask, f32x$ a, f32x$ b) { return (f32x$)
 
 	{"uir_max_i32_x$", needs{"i32x$", "uir_where_i32_x$"}, `
 UIR_INLINE i32x$ uir_max_i32_x$(i32x$ a, i32x$ b) {
-#if $ == 8 && defined __AVX2__ && !defined __clang__
+#if $ == 4 && defined __SSE4_1__ && !defined __clang__
+  return __builtin_ia32_pmaxsd128(a, b);
+#elif $ == 8 && defined __AVX2__ && !defined __clang__
   return __builtin_ia32_pmaxsd256(a, b);
 #elif $ == 16 && defined __AVX512F__ && !defined __clang__
   return __builtin_ia32_pmaxsd512_mask(a, b, a, -1);

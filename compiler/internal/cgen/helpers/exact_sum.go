@@ -1,0 +1,126 @@
+package helpers
+
+// exactSum has the helper that adds terms in order with a chunk of them in each lane, and its parts. docs/exact-sum.md
+// gives the argument, in the same words.
+var exactSum = []helper{
+	// A shuffle of a and b, whose lane i is their lane pick(i, d).
+	{"uir_shuffle_x4", nil, `
+#define uir_shuffle_x4(a, b, pick, d) __builtin_shufflevector(a, b, pick(0, d), pick(1, d), pick(2, d), pick(3, d))`},
+
+	{"uir_shuffle_x8", nil, `
+#define uir_shuffle_x8(a, b, pick, d) __builtin_shufflevector(a, b, pick(0, d), pick(1, d), pick(2, d), pick(3, d), \
+  pick(4, d), pick(5, d), pick(6, d), pick(7, d))`},
+
+	{"uir_shuffle_x16", nil, `
+#define uir_shuffle_x16(a, b, pick, d) __builtin_shufflevector(a, b, pick(0, d), pick(1, d), pick(2, d), pick(3, d), \
+  pick(4, d), pick(5, d), pick(6, d), pick(7, d), pick(8, d), pick(9, d), pick(10, d), pick(11, d), \
+  pick(12, d), pick(13, d), pick(14, d), pick(15, d))`},
+
+	// Lane d and those after it, of a followed by b.
+	{"uir_slide_x$", needs{"uir_shuffle_x$", "uir_plus"}, `
+#define uir_slide_x$(a, b, d) uir_shuffle_x$(a, b, uir_plus, d)`},
+
+	// In each group of four lanes, the even or the odd ones of a and then of b. Two rounds of these transpose a group.
+	{"uir_alternate_x$", needs{"uir_shuffle_x$"}, `
+#define UIR_ALTERNATE_$(i, odd) (i / 4 * 4 + i % 2 * 2 + i / 2 % 2 * $ + odd)
+#define uir_alternate_x$(a, b, odd) uir_shuffle_x$(a, b, UIR_ALTERNATE_$, odd)`},
+
+	{"uir_add_pairs_x$", needs{"uir_alternate_x$"}, `
+#define uir_add_pairs_x$(a, b) (uir_alternate_x$(a, b, 0) + uir_alternate_x$(a, b, 1))`},
+
+	// Four terms of every fourth chunk.
+	{"uir_chunk_rows_x4", needs{"f32x4"}, `
+#define uir_chunk_rows_x4(p) *(const f32x4 *)(p)`},
+
+	{"uir_chunk_rows_x8", needs{"uir_join2", "f32x4"}, `
+#define uir_chunk_rows_x8(p) uir_join2(*(const f32x4 *)(p), *(const f32x4 *)(p + 256))`},
+
+	{"uir_chunk_rows_x16", needs{"uir_join4", "f32x4"}, `
+#define uir_chunk_rows_x16(p) \
+  uir_join4(*(const f32x4 *)(p), *(const f32x4 *)(p + 256), *(const f32x4 *)(p + 512), *(const f32x4 *)(p + 768))`},
+
+	// For each chunk of a tile, about the sum of those from first up to it. Up to first it is -0.0, which changes no total.
+	{"uir_sums_before_x$", needs{"f32x$", "uir_add_pairs_x$", "uir_swap_x$", "uir_slide_x$", "uir_where_f32_x$", "i32x$"}, `
+UIR_INLINE f32x$ uir_sums_before_x$(const float *tile, int32_t first) {
+  static const int32_t lane[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  f32x$ none = -(f32x$){0}, sums = none;
+  for (const f32x$ *p = (const f32x$ *)tile, *end = p + 64; p < end; p += 256 / $) {
+    f32x$ a = p[0], b = p[64 / $], c = p[128 / $], d = p[192 / $];
+    for (int64_t i = 1; i < 64 / $; i++) a += p[i], b += p[64 / $ + i], c += p[128 / $ + i], d += p[192 / $ + i];
+    a = uir_add_pairs_x$(a, b), c = uir_add_pairs_x$(c, d), a = uir_add_pairs_x$(a, c);
+    if ($ > 8) a += uir_swap_x$(a, 8);
+    if ($ > 4) a += uir_swap_x$(a, 4);
+    sums = uir_slide_x$(sums, a, 4);
+  }
+  sums = uir_slide_x$(none, uir_where_f32_x$(*(const i32x$ *)lane < first, none, sums), $ - 1);
+  sums += uir_slide_x$(none, sums, $ - 1);
+  sums += uir_slide_x$(none, sums, $ - 2);
+  if ($ > 4) sums += uir_slide_x$(none, sums, $ - 4);
+  if ($ > 8) sums += uir_slide_x$(none, sums, $ / 2);
+  return sums;
+}`},
+
+	// Adds terms from done up to n to a total. It may read those before done too. misses counts the tiles since the last
+	// that went well. While it works on a term, it prefetches the same element of each of the streams ahead.
+	{"uir_exact_sum_x$", needs{"u32x$", "uir_sums_before_x$", "f32x$", "i32x$", "uir_chunk_rows_x$", "uir_alternate_x$", "uir_max_i32_x$"}, `
+__attribute__((noinline)) static void uir_exact_sum_x$(float *sum, int32_t *misses, const float *terms, int64_t done, int64_t n,
+                                                       const void *const *ahead, int64_t streams) {
+  enum { CHUNK = 64, TILE = CHUNK * $, MARGIN = TILE / 2, EXPONENT = 0xff << 23, BINADE = 1 << 23 };
+  union { float value; uint32_t bits; } total = {*sum};
+  while (done < n) {
+    /* The last tile moves back, and its chunks begin at the first that is wholly undone. */
+    int64_t at = done < n - TILE ? done : n - TILE, first = (uint32_t)(done - at + CHUNK - 1) / CHUNK;
+    uint32_t missed = (*misses)++;
+    if (at < 0 || 4 * first > 3 * $ || (missed % 32 && (missed > 32 || missed & (missed - 1)))) first = $;
+    for (; done < at + first * CHUNK; done++) total.value += terms[done];
+    if (first == $) continue;
+
+    const float *tile = terms + at;
+    u32x$ guess = (u32x$)(total.value + uir_sums_before_x$(tile, first));
+    f32x$ even = (f32x$)guess, low = (f32x$)(guess + (1 - MARGIN)), other = (f32x$)(guess + 2), high = (f32x$)(guess + (3 + MARGIN));
+    u32x$ differ = (u32x$)low ^ (u32x$)high;
+    i32x$ peak = {0};
+    for (int64_t i = 0; i < CHUNK; i += 4) {
+      for (int64_t s = 0; s < streams; s++) {
+        const float *next = (const float *)ahead[s] + at + i * $;
+        __builtin_prefetch(next);
+        if ($ > 4) __builtin_prefetch(next + 16);
+        if ($ > 8) __builtin_prefetch(next + 32), __builtin_prefetch(next + 48);
+      }
+      const float *p = tile + i;
+      f32x$ a = uir_chunk_rows_x$(p), b = uir_chunk_rows_x$(p + CHUNK), c = uir_chunk_rows_x$(p + 2 * CHUNK), d = uir_chunk_rows_x$(p + 3 * CHUNK);
+      f32x$ ab0 = uir_alternate_x$(a, b, 0), cd0 = uir_alternate_x$(c, d, 0), ab1 = uir_alternate_x$(a, b, 1), cd1 = uir_alternate_x$(c, d, 1), x;
+#define UIR_STEP(ab, cd, odd) \
+      x = uir_alternate_x$(ab, cd, odd), even += x, low += x, other += x, high += x; \
+      differ |= (u32x$)low ^ (u32x$)high, peak = uir_max_i32_x$(peak, (i32x$)high & 0x7fffffff);
+      UIR_STEP(ab0, cd0, 0) UIR_STEP(ab1, cd1, 0) UIR_STEP(ab0, cd0, 1) UIR_STEP(ab1, cd1, 1)
+#undef UIR_STEP
+    }
+
+    /* Each condition is the sign of a difference. */
+    u32x$ end = (u32x$)even, power = guess & EXPONENT;
+    u32x$ together = (differ >> 23) - 1, within = (u32x$)peak - (power + 2 * BINADE);
+    u32x$ normal = -power & -(end & EXPONENT), finite = power - 254 * BINADE;
+    u32x$ good = (u32x$)((i32x$)(together & within & normal & finite) >> 31);
+    u32x$ scale = (u32x$)__builtin_convertvector((f32x$)(good & ((guess & -BINADE) - (end & -BINADE) + 129 * BINADE)), i32x$);
+    enum { GUESS = 4, REACH, SCALE };
+    union { u32x$ rows[7]; uint32_t of[7][$]; } lanes = {{
+      end, (u32x$)low + scale * (MARGIN / 4), (u32x$)other, (u32x$)high - scale * (MARGIN / 4), guess, good & (MARGIN - 4), scale}};
+
+    int32_t serial = 0;
+    for (int64_t j = first; j < $; j++) {
+      uint32_t off = total.bits - lanes.of[GUESS][j], reach = lanes.of[REACH][j];
+      if (__builtin_expect(off + reach <= 2 * reach, 1)) {
+        total.bits = lanes.of[off % 4][j] + ((int32_t)off >> 2) * lanes.of[SCALE][j];
+      } else {
+        float value = total.value;
+        for (int64_t i = 0; i < CHUNK; i++) value += tile[j * CHUNK + i];
+        total.value = value, serial++;
+      }
+    }
+    if (8 * serial < 5 * $) *misses = 0;
+    done = at + TILE;
+  }
+  *sum = total.value;
+}`},
+}
