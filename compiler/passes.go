@@ -51,7 +51,7 @@ var passes = []pass{
 	{
 		name: "plan",
 		run: func(l *lowering) {
-			l.choices = plan.New(l.listing, plan.Plan(l.plan), plan.Cache{L2: l.target.L2, L3: l.target.L3})
+			l.choices = plan.New(l.listing, plan.Plan(l.plan), plan.Cache{L2: l.target.L2, L3: l.target.L3}, l.tuned)
 		},
 		ensures: func(l *lowering) error { return l.choices.Check() }, until: "rangeify",
 	},

@@ -51,7 +51,9 @@ func (w *stepWriter) step(kind int) schedule.Step {
 	case 1, 2, 3:
 		return schedule.Split{Axis: pick(r, 1, w.axis()), Size: pick(r, 1, 2, 3, 4, 4, 4, 8, 8, 16), Inner: newAxis, Tail: schedule.Tail(r.IntN(3))}
 	case 4:
-		return schedule.Reorder{Axes: w.someAxes()}
+		first := w.axis()
+		merge := schedule.Merge{Axes: pick(r, []schedule.Axis{first, first + 1}, []schedule.Axis{1, 2, 3}, w.someAxes())}
+		return pick[schedule.Step](r, schedule.Reorder{Axes: w.someAxes()}, merge)
 	case 5:
 		return schedule.Shrink{Nest: pick(r, 0, 0, 1, 2), Pitch: pick(r, 0, 0, 1+r.IntN(40))}
 	case 6:

@@ -113,6 +113,27 @@ func (p *tensors) windows(image tensor) tensor {
 	return tensor{p.apply("stack", taps...).name, []int{9, channels, height, width}}
 }
 
+// slide gives the windows of a row, as a language without strides does: it repeats the row and reads it in longer rows.
+func (p *tensors) slide(row tensor, taps int) tensor {
+	length := row.shape[0]
+	repeated := p.reshape(p.spread(row, []int{taps + 1, length}, 0), (taps+1)*length)
+	skewed := p.reshape(p.op(nil, "shrink %v 0 shape=[%d]", repeated, taps*(length+1)), taps, length+1)
+	return p.op([]int{taps, length - taps + 1}, "shrink %v 0 0 shape=[%d %d]", skewed, taps, length-taps+1)
+}
+
+// padLast pads the last axis of x.
+func (p *tensors) padLast(x tensor, before, after int) tensor {
+	shape := slices.Clone(x.shape)
+	shape[len(shape)-1] += before + after
+	return p.op(shape, "pad %v pads=%v", x, append(make([]int, 2*len(shape)-2), before, after))
+}
+
+// depthwise convolves each channel of an image with a 3 × 3 filter of its own.
+func (p *tensors) depthwise(image, filters tensor) tensor {
+	taps := p.windows(image)
+	return p.reduce("add", p.apply("mul", taps, p.spread(filters, taps.shape, 2, 3)), 1)
+}
+
 // A technique is a pattern that the steps of one schedule match.
 const (
 	vectorized = `vectorize`
@@ -121,6 +142,7 @@ const (
 	spilled    = `spill a\d+ every`
 	streamed   = `vectorize a\d+; stream`
 	blocked    = `stage output .*stream`
+	merged     = `merge .*vectorize`
 	fused      = `fuse a1 with 1 .*shrink .*reschedule`
 )
 
@@ -188,6 +210,34 @@ var families = []family{
 	}},
 	{"planes of pixels", vectorized, "i32", [3]int{3, 19, 41}, func(p *tensors, channels, height, width int) {
 		p.output(p.permute(p.input(height*width, channels), 1, 0))
+	}},
+	{"pixels of planes", merged, "f32", [3]int{3, 19, 41}, func(p *tensors, channels, height, width int) {
+		pixels := p.permute(p.input(channels, height*width), 1, 0)
+		p.output(p.apply("mul", pixels, p.spread(p.input(channels), pixels.shape, 0)))
+	}},
+	{"small matrices", vectorized, "f32", [3]int{301, 3, 3}, func(p *tensors, batch, m, n int) {
+		all := []int{m, batch, m, n}
+		left, right := p.permute(p.input(batch, m, m), 2, 0, 1), p.permute(p.input(batch, m, n), 1, 0, 2)
+		p.output(p.reduce("add", p.apply("mul", p.spread(left, all, 3), p.spread(right, all, 2)), 1))
+	}},
+	{"gradient of pooling", merged, "f32", [3]int{5, 7, 13}, func(p *tensors, channels, height, width int) {
+		image := p.input(channels*height, 2, width, 2)
+		pooled := p.reduce("max", p.permute(image, 1, 3, 0, 2), 2)
+		loss := p.reduce("add", p.apply("mul", pooled, p.input(pooled.shape...)), 2)
+		p.output(p.op(image.shape, "gradient %v %v", loss, image))
+	}},
+	{"small images", vectorized, "f32", [3]int{67, 7, 7}, func(p *tensors, channels, height, width int) {
+		p.output(p.depthwise(p.input(channels, height, width), p.input(9, channels)))
+	}},
+	{"concatenation", vectorized, "f32", [3]int{19, 45, 7}, func(p *tensors, rows, pieces, width int) {
+		all := p.padLast(p.input(rows, 1), 0, pieces*width)
+		for i := range pieces {
+			all = p.apply("add", all, p.padLast(p.input(rows, width), 1+i*width, (pieces-1-i)*width))
+		}
+		p.output(all)
+	}},
+	{"running sums", `unroll .*vectorize`, "f32", [3]int{7, 9, 5}, func(p *tensors, a, b, c int) {
+		p.output(p.reduce("add", p.slide(p.padLast(p.input(a*b*c), a*b*c-1, 0), a*b*c), 1))
 	}},
 	{"matvec", `^split a1 .*unroll a2 by 4.*vectorize`, "f32", [3]int{75, 67, 3}, func(p *tensors, m, k, n int) {
 		p.output(p.matmul(p.input(m, k*n), p.input(k*n, 1)))

@@ -57,6 +57,9 @@ type Expr struct {
 
 // Space interns the expressions of one compilation. It is not safe for concurrent use.
 type Space struct {
+	// Tuned allows the simplifications, of indexes and of the expressions around them, that the frozen baseline lacks.
+	Tuned bool
+
 	exprs  map[string]*Expr
 	atoms  map[string]*Atom
 	nextID int

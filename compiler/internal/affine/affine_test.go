@@ -43,6 +43,12 @@ func drawSample(t *rapid.T, vars []*Var, depth int) sample {
 	return sample{a.expr.Times(c).Add(b.expr).rejoin(), func(point map[*Var]int) int { return c*a.value(point) + b.value(point) }}
 }
 
+func drawSpace(t *rapid.T) *Space {
+	space := NewSpace()
+	space.Tuned = rapid.Bool().Draw(t, "tuned")
+	return space
+}
+
 func drawVars(t *rapid.T, space *Space, n int) []*Var {
 	var vars []*Var
 	for range n {
@@ -74,7 +80,7 @@ func checkSample(t *rapid.T, s sample, vars []*Var) {
 
 func TestValuesAndBoundsMatchEnumeration(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		vars := drawVars(t, NewSpace(), 3)
+		vars := drawVars(t, drawSpace(t), 3)
 		for range 20 {
 			checkSample(t, drawSample(t, vars, rapid.IntRange(1, 5).Draw(t, "depth")), vars)
 		}
@@ -83,7 +89,7 @@ func TestValuesAndBoundsMatchEnumeration(t *testing.T) {
 
 func TestSubstitutionMatchesEnumeration(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		space := NewSpace()
+		space := drawSpace(t)
 		old, vars := drawVars(t, space, 1)[0], drawVars(t, space, 2)
 		for range 20 {
 			outer, inner := drawSample(t, append(vars[:1:1], old), 4), drawSample(t, vars, 2)
@@ -125,4 +131,17 @@ func TestReshapesLeaveNoDivision(t *testing.T) {
 			t.Fatalf("got %v, want %v", flat, want)
 		}
 	})
+}
+
+func TestSlidingWindowsLeaveNoDivisionInTunedCode(t *testing.T) {
+	for _, tuned := range []bool{false, true} {
+		space := NewSpace()
+		space.Tuned = tuned
+		tap, at := space.Counter("tap", 5).Expr(), space.Counter("at", 10).Expr()
+		// A row of 40 is repeated and read in rows of 43, which dilates the taps by 3.
+		flat := tap.Times(43).Add(at.Times(2))
+		if reduced := flat.Mod(40) == tap.Times(3).Add(at.Times(2)) && flat.Div(40) == tap; reduced != tuned {
+			t.Errorf("tuned %v: got %v and %v", tuned, flat.Div(40), flat.Mod(40))
+		}
+	}
 }

@@ -1,6 +1,9 @@
 package affine
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // safeMagnitude bounds the intermediate values that a rewrite may introduce, far from overflow.
 const safeMagnitude = 1 << 50
@@ -10,6 +13,9 @@ func (e *Expr) Div(d int) *Expr {
 	quotient, rest := e.divide(d)
 	if rest.Hi < d {
 		return quotient
+	}
+	if whole, left := rest.residues(d); left.Hi < d {
+		return quotient.Add(whole)
 	}
 	if factor, high, _ := rest.factor(d); factor > 1 {
 		return quotient.Add(high.Div(d / factor))
@@ -28,6 +34,9 @@ func (e *Expr) Mod(d int) *Expr {
 	_, rest := e.divide(d)
 	if rest.Hi < d {
 		return rest
+	}
+	if _, left := rest.residues(d); left.Hi < d {
+		return left
 	}
 	if factor, high, low := rest.factor(d); factor > 1 {
 		return high.Mod(d / factor).Times(factor).Add(low)
@@ -54,6 +63,21 @@ func (e *Expr) divide(d int) (quotient, rest *Expr) {
 		carry--
 	}
 	return e.space.sum(whole, carry), rest.Plus(-carry * d)
+}
+
+// residues is like divide, but also takes from each coefficient the nearest multiple of d. Sliding windows need that: a
+// row of d elements that is repeated, and read in rows of d + 1, has (d+1)*k + i at k + i.
+func (e *Expr) residues(d int) (quotient, rest *Expr) {
+	var terms []Term
+	if e.space.Tuned {
+		for _, t := range e.Terms {
+			nearest := (2*max(t.Coef, -t.Coef) + d - 1) / (2 * d)
+			terms = append(terms, Term{t.Atom, cmp.Compare(t.Coef, 0) * nearest})
+		}
+	}
+	whole := e.space.sum(terms, 0)
+	quotient, rest = e.Sub(whole.Times(d)).divide(d)
+	return quotient.Add(whole), rest
 }
 
 // factor looks for a divisor of d with e = factor*high + low and 0 ≤ low < factor. It returns 1 if there is none.

@@ -127,6 +127,8 @@ func (b *Builder) simplify(form Form, over []*affine.Var, args []*Expr) *Expr {
 		return args[2-args[0].Bits]
 	case form.Kind == Apply && form.Op == ir.Where && args[1] == args[2]:
 		return args[1]
+	case form.Kind == Apply && form.Op == ir.Add && b.Space.Tuned:
+		return withoutZero(args[0], args[1])
 	case form.Kind == Lane && args[0].Kind == Broadcast:
 		return args[0].Args[0]
 	case form.Kind == Lane && args[0].Kind == Assemble && len(args[0].Args) == args[0].Lanes:
@@ -141,6 +143,25 @@ func (b *Builder) simplify(form Form, over []*affine.Var, args []*Expr) *Expr {
 		return total
 	}
 	return nil
+}
+
+// withoutZero returns x + y if that is one of them, or else nil. Pieces that are padded and added up leave many such
+// zeros. One of them must stay in an f32 sum, since it turns -0.0 into +0.0.
+func withoutZero(x, y *Expr) *Expr {
+	switch {
+	case y.isZero() && !x.mayBeNegativeZero():
+		return x
+	case x.isZero() && !y.mayBeNegativeZero():
+		return y
+	}
+	return nil
+}
+
+func (e *Expr) isZero() bool { return e.Kind == Const && e.Bits == 0 }
+
+// mayBeNegativeZero looks no further than e's operands. A sum is -0.0 only if both of them are.
+func (e *Expr) mayBeNegativeZero() bool {
+	return e.DType == ir.F32 && !e.isZero() && !(e.Kind == Apply && e.Op == ir.Add && slices.ContainsFunc(e.Args, (*Expr).isZero))
 }
 
 // Const returns a scalar literal.

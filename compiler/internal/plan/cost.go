@@ -30,7 +30,7 @@ func (p *planner) estimate(n *ir.Node) effort {
 	switch {
 	case len(n.Shape) == 0 || n.Op == ir.Store:
 		return effort{}
-	case n.Op == ir.Load || n.Op == ir.Stage || n.Op == ir.Stack && (windows(n) || Constants(n)):
+	case n.Op == ir.Load || n.Op == ir.Stage || n.Op == ir.Stack && (p.windows[n] || Constants(n)):
 		return fromMemory
 	case n.Op == ir.Reduce:
 		return effort{ops: foldCost}

@@ -30,7 +30,9 @@ func (p *planner) decide(n *ir.Node, uses []use) Reason {
 		return Deep
 	case uses[0].direct, n.Op.Moves() && n.Op != ir.Pad, n.Op == ir.Stack && Constants(n):
 		return Inlined
-	case n.Op == ir.Stack && p.choices(n, uses) > maxChoices && !windows(n):
+	case n.Op == ir.Pad && p.plan == Auto && freePad(n, uses):
+		return Inlined
+	case n.Op == ir.Stack && p.choices(n, uses) > maxChoices && !p.windows[n]:
 		return WideStack
 	case p.plan == Materialized && n.Op != ir.Stack && n.Op != ir.Pad && !p.foldedProduct(n):
 		return Computed
@@ -89,15 +91,6 @@ func (p *planner) choices(n *ir.Node, uses []use) int {
 		most = max(most, last-first+1)
 	}
 	return most
-}
-
-// windows reports whether the stack n holds windows of one value at fixed offsets, so that a table of offsets picks
-// the item.
-func windows(n *ir.Node) bool {
-	return !slices.ContainsFunc(n.Args, func(item *ir.Node) bool {
-		return item.Op != ir.Shrink || len(item.Shape) == 0 || item.Args[0] != n.Args[0].Args[0] ||
-			slices.ContainsFunc(item.Args[1:], func(offset *ir.Node) bool { return offset.Op != ir.Const })
-	})
 }
 
 // foldedProduct reports whether n is a broadcast product that only a reduce needs.

@@ -134,10 +134,12 @@ type planner struct {
 	effort map[*ir.Node]effort
 	// reduced marks the values whose only purpose, through views, is to be one reduce's operand.
 	reduced map[*ir.Node]bool
+	// windows marks the stacks whose item a table of offsets can pick.
+	windows map[*ir.Node]bool
 }
 
-// New plans a listing.
-func New(listing *ir.Listing, plan Plan, cache Cache) *Choices {
+// New plans a listing, for tuned C or for plain.
+func New(listing *ir.Listing, plan Plan, cache Cache, tuned bool) *Choices {
 	p := &planner{
 		Choices: &Choices{Listing: listing, Views: newViews(), Kept: map[*ir.Node]Reason{}, users: map[*ir.Node]int{}},
 		plan:    plan,
@@ -145,7 +147,9 @@ func New(listing *ir.Listing, plan Plan, cache Cache) *Choices {
 		uses:    map[*ir.Node][]use{},
 		effort:  map[*ir.Node]effort{},
 		reduced: map[*ir.Node]bool{},
+		windows: map[*ir.Node]bool{},
 	}
+	p.Space.Tuned = tuned
 	p.order = newTimeline(listing.Root, p.Views)
 	for _, n := range p.order.nodes {
 		for _, arg := range n.Args {
@@ -156,6 +160,9 @@ func New(listing *ir.Listing, plan Plan, cache Cache) *Choices {
 		}
 	}
 	for _, n := range p.order.nodes {
+		if n.Op == ir.Stack {
+			p.windows[n] = shrinks(n) || plan == Auto && p.shiftedViews(n)
+		}
 		p.effort[n] = p.estimate(n)
 	}
 	for _, n := range slices.Backward(p.order.nodes) {

@@ -39,6 +39,22 @@ func TestWhatEachPlanKeeps(t *testing.T) {
 			"%part = shrink %x 0 shape=[64]\n%row = sin %part" + broadcast,
 			nil, kept{"row": Computed}, kept{"row": Cheaper},
 		},
+		"a stack of strided windows": {
+			text: `%pairs = reshape %x shape=[2048 2]
+			%w0 = shrink %pairs 0 0 shape=[64 1]
+			%w1 = shrink %pairs 0 1 shape=[64 1]
+			%w2 = shrink %pairs 1 0 shape=[64 1]
+			%w3 = shrink %pairs 1 1 shape=[64 1]
+			%tail = shrink %x 4 shape=[127]
+			%even = pad %tail pads=[0 1]
+			%late = reshape %even shape=[64 2]
+			%w4 = shrink %late 0 0 shape=[64 1]
+			%taps = stack %w0 %w1 %w2 %w3 %w4
+			%row = reduce %taps op=add` + broadcast,
+			fused:        kept{"taps": WideStack, "row": RepeatedReduce},
+			materialized: kept{"taps": WideStack, "row": Computed},
+			auto:         kept{"row": RepeatedReduce},
+		},
 		"an update in place": {text: "%y = mul %x %x\n%store = store %xs %y\n%done = after %xs %store"},
 		"a transpose in place": {
 			`%m = reshape %x shape=[64 64]
@@ -54,7 +70,7 @@ func TestWhatEachPlanKeeps(t *testing.T) {
 			t.Fatalf("%s: %v", name, err)
 		}
 		for plan, want := range map[Plan]kept{Fused: c.fused, Materialized: c.materialized, Auto: c.auto} {
-			choices, got := New(program.Outputs(), plan, Cache{L2: 1 << 19, L3: 1 << 24}), kept{}
+			choices, got := New(program.Outputs(), plan, Cache{L2: 1 << 19, L3: 1 << 24}, false), kept{}
 			for n, reason := range choices.Kept {
 				got[n.Name] = reason
 			}

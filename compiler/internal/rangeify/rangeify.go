@@ -151,7 +151,7 @@ func (r *rangeifier) compute(n *ir.Node, at *plan.Point) *loops.Expr {
 		return r.Load(r.arrays[n.Storage], r.Start(n.Args[0]).Add(r.flat(n, at)))
 	case n.Op == ir.Reduce:
 		terms, counters := r.Terms(n, at)
-		return r.Fold(n.Fold, counters, r.Identity(n.Fold, n.DType), r.element(n.Args[0], terms))
+		return r.closedForm(r.Fold(n.Fold, counters, r.Identity(n.Fold, n.DType), r.element(n.Args[0], terms)))
 	case n.Op == ir.Stack:
 		return r.stack(n, at)
 	case n.Op == ir.Pad:

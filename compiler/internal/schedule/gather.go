@@ -39,6 +39,9 @@ func (o Offsets) spaced(stride int) bool {
 // Windows is the fewest windows that hold all lanes.
 func (o Offsets) Windows() int { return len(o.cover(len(o), func(offset int) int { return offset })) }
 
+// MostWindows is how many windows a vector may be shuffled from. With more, it is gathered lane by lane.
+func MostWindows(lanes int) int { return lanes/2 + 1 }
+
 // cover returns the starts of windows that hold all lanes. place says where the window for an offset starts.
 func (o Offsets) cover(width int, place func(offset int) int) (starts []int) {
 	for _, offset := range slices.Sorted(slices.Values(o)) {
@@ -72,7 +75,7 @@ func gather(b *loops.Builder, scalars []*loops.Expr) *loops.Expr {
 	}
 	if len(offsets) == lanes {
 		base := first.Index.Plus(-first.Index.Const)
-		if starts, width := offsets.placeWindows(base, first.Array); len(starts) <= lanes/2 {
+		if starts, width := offsets.placeWindows(base, first.Array); len(starts) <= MostWindows(lanes) {
 			return offsets.shuffled(b, starts, width, func(start int) *loops.Expr {
 				if width == 1 {
 					return b.Make(loops.Form{Kind: loops.Broadcast, DType: first.DType, Lanes: lanes}, b.Load(first.Array, base.Plus(start)))

@@ -47,7 +47,7 @@ type Step interface {
 
 // steps has one step of each kind.
 var steps = []Step{
-	Split{}, Cut{}, Reorder{}, Unroll{}, Vectorize{}, Stage{}, Spill{}, SplitFold{}, ExactSum{}, Fuse{}, Shrink{},
+	Split{}, Cut{}, Reorder{}, Merge{}, Unroll{}, Vectorize{}, Stage{}, Spill{}, SplitFold{}, ExactSum{}, Fuse{}, Shrink{},
 	Reschedule{}, Stream{}, Interleave{}, Prefetch{}, Parallelize{},
 }
 

@@ -166,6 +166,9 @@ func TestLegality(t *testing.T) {
 		{"transpose", "split a1 by 4 into a3 overlap; split a2 by 4 into a4 exact; vectorize a3; vectorize a4", "vectors already"},
 		{"transpose", "split a2 by 8 into a3 overlap; vectorize a3; stream", "aligned"},
 		{"transpose", "unroll a2; reschedule; stream", "aligned"},
+		{"transpose", "merge a1 a2; split a1 by 8 into a3 exact; unroll a1; vectorize a3; stream", ""},
+		{"transpose", "merge a2 a1", "directly inside each other"},
+		{"f32 sum", "merge a2 a3", "output loops"},
 		{"transpose", "parallelize a2", "outermost"},
 		{"transpose", "parallelize a1; unroll a2", "must come before"},
 

@@ -243,3 +243,56 @@ func (step Reorder) apply(s *state) error {
 	s.change(func(nest loops.Nest) loops.Nest { return loops.Nest{Vars: reordered(nest.Vars), Stores: nest.Stores} })
 	return nil
 }
+
+// Merge makes one loop of the neighbouring output loops Axes, which takes the number of the first. A vector of the merged
+// axis holds several short rows.
+type Merge struct{ Axes []Axis }
+
+func (step Merge) syntax(t *text) Step {
+	t.word("merge").axes(&step.Axes)
+	return step
+}
+
+func (step Merge) apply(s *state) error {
+	nest, err := s.single()
+	if err != nil {
+		return err
+	}
+	counters, err := s.counters(step.Axes...)
+	if err != nil {
+		return err
+	}
+	counters = without(counters, without(counters, nest.Vars...)...)
+	if len(counters) < 2 || len(counters) != len(step.Axes) || !slices.Equal(counters, following(nest.Vars, counters[0], len(counters))) {
+		return errors.New("want several output loops that lie directly inside each other, outermost first")
+	}
+	var shape []int
+	for _, v := range counters {
+		shape = append(shape, v.Extent())
+	}
+	all := s.counter(step.Axes[0], counters[0], affine.Volume(counters))
+	position := affine.Unflatten(all.Expr(), shape)
+	r := s.Rewriter().Set(counters[0], position[0], all)
+	for i, v := range counters[1:] {
+		r.Set(v, position[i+1])
+	}
+	s.rewrite(r)
+	return nil
+}
+
+// following returns up to n of vars, from first on.
+func following(vars []*affine.Var, first *affine.Var, n int) []*affine.Var {
+	vars = vars[slices.Index(vars, first):]
+	return vars[:min(n, len(vars))]
+}
+
+// NodesAfter counts the expression nodes in the pieces that some legal steps leave of a site's nest.
+func (site *Site) NodesAfter(steps ...Step) (nodes int) {
+	s := newState(site, steps)
+	if Schedule(steps).each(site.run.Pass, s.apply) == nil {
+		for _, root := range s.roots() {
+			nodes += len(loops.Nodes(root))
+		}
+	}
+	return nodes
+}

@@ -67,6 +67,9 @@ func (v *vectorizer) convert(e *loops.Expr) *loops.Expr {
 	if slices.Equal(args, e.Args) {
 		return e
 	}
+	if e.Kind == loops.Apply && e.Op == ir.Where && args[0].Kind == loops.Const {
+		return args[2-args[0].Bits]
+	}
 	for i, arg := range args {
 		args[i] = v.widen(arg)
 	}

@@ -69,17 +69,30 @@ func (c *Core) stridedCycles(index *affine.Expr, lane *affine.Var, lanes int) fl
 
 // gatherCycles is the cost of a vector whose lanes lie at fixed offsets from one place.
 func (c *Core) gatherCycles(offsets schedule.Offsets) float64 {
-	switch windows := offsets.Windows(); {
-	case offsets.Plain():
+	if offsets.Plain() {
 		return c.LoadCycles
-	case windows <= len(offsets)/2:
-		return float64(windows)*c.LoadCycles + float64(max(windows-1, 1))*c.PermuteCycles
 	}
-	return c.GatherCycles * float64(len(offsets))
+	return c.windowCycles(offsets.Windows(), len(offsets))
+}
+
+// windowCycles is the cost of a vector whose lanes lie in that many windows.
+func (c *Core) windowCycles(windows, lanes int) float64 {
+	if windows > schedule.MostWindows(lanes) {
+		return c.GatherCycles * float64(lanes)
+	}
+	return float64(windows)*c.LoadCycles + float64(max(windows-1, 1))*c.PermuteCycles
 }
 
 // estimate returns the cycles that e takes for one vector along lane, or for one scalar if lane is nil.
 func (c *Core) estimate(e *loops.Expr, lane *affine.Var, lanes int, cross ...*affine.Var) float64 {
+	return sumOver(e, func(n *loops.Expr, k *affine.Var) float64 {
+		return c.nodeCycles(n, lane, lanes, append([]*affine.Var{k}, cross...))
+	})
+}
+
+// sumOver adds up the cost of each node of e, as often as it is computed. cost also gets the innermost counter of the
+// folds around the node, or nil.
+func sumOver(e *loops.Expr, cost func(*loops.Expr, *affine.Var) float64) float64 {
 	repeats, innermost := map[*loops.Expr]float64{e: 1}, map[*loops.Expr]*affine.Var{}
 	total := 0.0
 	for _, n := range slices.Backward(loops.Nodes(e)) {
@@ -92,7 +105,7 @@ func (c *Core) estimate(e *loops.Expr, lane *affine.Var, lanes int, cross ...*af
 				repeats[arg], innermost[arg] = times, k
 			}
 		}
-		total += repeats[n] * c.nodeCycles(n, lane, lanes, append([]*affine.Var{innermost[n]}, cross...))
+		total += repeats[n] * cost(n, innermost[n])
 	}
 	return total
 }
@@ -119,10 +132,7 @@ func (c *Core) nodeCycles(n *loops.Expr, lane *affine.Var, lanes int, cross []*a
 
 // cycles estimates how long a nest takes on one thread with a tile.
 func (p *proposal) cycles(nest loops.Nest, t tile) float64 {
-	points, traffic, value := float64(affine.Volume(nest.Vars)), 0.0, schedule.ValueOf(nest)
-	if bytes := footprint(nest); bytes > p.L1 {
-		traffic = float64(bytes) / p.L2BytesPerCycle
-	}
+	points, traffic, value := float64(affine.Volume(nest.Vars)), p.trafficCycles(nest), schedule.ValueOf(nest)
 	switch {
 	case t.alongFold:
 		return traffic + points*p.alongFoldCycles(value)
@@ -132,6 +142,14 @@ func (p *proposal) cycles(nest loops.Nest, t tile) float64 {
 	store := p.accessCycles(accessOf(nest.Stores[0].Index, t.lane), t.lanes) + p.LoadCycles
 	vectors := points / float64(t.lane.Extent()) * float64(schedule.CeilDiv(t.lane.Extent(), t.lanes))
 	return traffic + vectors*(store+p.estimate(value, t.lane, t.lanes, t.row))
+}
+
+// trafficCycles is how long a nest waits for memory beyond L1.
+func (t *Target) trafficCycles(nest loops.Nest) float64 {
+	if bytes := footprint(nest); bytes > t.L1 {
+		return float64(bytes) / t.L2BytesPerCycle
+	}
+	return 0
 }
 
 // footprint is the memory that a nest reads and writes, counting one term of each fold.

@@ -23,8 +23,11 @@ func (p *proposal) partition() {
 		return
 	}
 	copies := nodeBudget(site) / len(site.Values())
-	for _, v := range p.nest.Vars {
-		if cuts := cutsOf(v, p.value()); len(cuts) > 0 && len(cuts) < copies {
+	if p.shortFolds() && !p.contracts() && p.unrollChoice(copies) {
+		return
+	}
+	for _, v := range without(p.nest.Vars, p.maskedAxes()...) {
+		if cuts := p.affordableCuts(v, copies); len(cuts) > 0 {
 			p.add(schedule.Cut{Axis: site.Axis(v), At: cuts})
 			if p.takesTurns() {
 				p.add(schedule.Reschedule{Inside: p.outputs[0]}, schedule.Parallelize{Axes: p.outputs[:1]})
@@ -34,17 +37,63 @@ func (p *proposal) partition() {
 			return
 		}
 	}
-	// Unrolling a fold's last axis or cutting its first keeps the order of its terms.
+	if p.unrollChoice(copies) {
+		return
+	}
+	// Cutting a fold's first axis keeps the order of its terms.
 	for _, fold := range schedule.OuterFolds(p.value()) {
-		if k := last(fold.Over); len(cutsOf(k, fold.Terms()...)) > 0 && k.Extent() <= min(copies, lineLanes) {
-			p.add(schedule.Unroll{Axis: site.Axis(k)}, schedule.Reschedule{})
-			return
-		}
 		if cuts := cutsOf(fold.Over[0], fold.Terms()...); len(cuts) > 0 && len(cuts) < copies {
 			p.add(schedule.Cut{Axis: site.Axis(fold.Over[0]), At: cuts}, schedule.Reschedule{})
 			return
 		}
 	}
+}
+
+// unrollChoice unrolls the last axis of a fold, if a condition changes along it and that many copies will do.
+func (p *proposal) unrollChoice(copies int) bool {
+	for _, fold := range schedule.OuterFolds(p.value()) {
+		if k := last(fold.Over); len(cutsOf(k, fold.Terms()...)) > 0 && k.Extent() <= min(copies, lineLanes) {
+			p.add(schedule.Unroll{Axis: p.site.Axis(k)}, schedule.Reschedule{})
+			return true
+		}
+	}
+	return false
+}
+
+// affordableCuts returns where to cut an output axis, if that many copies of the nest are all it may have. Pieces that
+// each keep their own share of the expression, as those of a concatenation do, are no copies: they are halved until few
+// enough cuts are left.
+func (p *proposal) affordableCuts(v *affine.Var, copies int) []int {
+	cuts := p.widenEdges(v, cutsOf(v, p.value()))
+	if len(cuts) < max(copies, 1) {
+		return cuts
+	}
+	const slack = 16
+	middle, nodes := cuts[len(cuts)/2:][:1], len(p.site.Values())
+	if p.site.NodesAfter(schedule.Cut{Axis: p.site.Axis(v), At: middle}) > nodes+nodes/slack+slack {
+		return nil
+	}
+	return middle
+}
+
+// widenEdges moves the cuts of a stencil's thin edges a vector inwards. An edge then takes one vector with constant masks,
+// where a column of its own would take its elements one by one.
+func (p *proposal) widenEdges(v *affine.Var, cuts []int) []int {
+	lanes, extent := p.Lanes, v.Extent()
+	if v != last(p.nest.Vars) || extent < 3*lanes || len(loops.Find(loops.Load, p.value())) < 2 || !p.mayMerge() || !p.fits(1) {
+		return cuts
+	}
+	var widened []int
+	for _, at := range cuts {
+		if at < lanes/2 {
+			at = lanes
+		} else if at > extent-lanes/2 {
+			at = extent - lanes
+		}
+		widened = append(widened, at)
+	}
+	slices.Sort(widened)
+	return slices.Compact(widened)
 }
 
 // nodeBudget is a site's share of maxPartitionNodes. The parts of a nest share its budget, and a cut fold halves it.

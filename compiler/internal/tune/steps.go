@@ -85,6 +85,15 @@ func (p *proposal) split(a schedule.Axis, size int, tail schedule.Tail) (outer, 
 	return a, inner
 }
 
+// merge makes one axis of neighbouring output axes.
+func (p *proposal) merge(axes []schedule.Axis) schedule.Axis {
+	if len(axes) > 1 {
+		p.add(schedule.Merge{Axes: axes})
+		p.axes[axes[0]-1].extent, p.outputs = p.volume(axes...), without(p.outputs, axes[1:]...)
+	}
+	return axes[0]
+}
+
 // mayOverlap reports whether tiles of that size can cover an axis with none left partial.
 func (p *proposal) mayOverlap(a schedule.Axis, size int) bool {
 	return p.volume(a)%size == 0 || p.allows(schedule.Split{Axis: a, Size: size, Inner: p.nextAxis(), Tail: schedule.Overlap})

@@ -21,8 +21,9 @@ type tile struct {
 	row            *affine.Var
 	rows           int
 
-	unroll int  // the terms that a fold takes in each trip of its loop
-	pack   bool // copy the operands that all rows share into a panel, in the order of use
+	unroll       int  // the terms that a fold takes in each trip of its loop
+	unrollsFolds bool // each fold is short, and loses its loops
+	pack         bool // copy the operands that all rows share into a panel, in the order of use
 	// spillEvery, if set, is how many iterations of a fold's first axis go by before its accumulators spill.
 	spillEvery int
 	// The innermost loop over tiles sweeps along the lanes, or the rows. It covers span tiles, if that is set, before
@@ -85,8 +86,12 @@ func (p *proposal) registerTile(t tile) {
 			}
 		}
 	}
-	loopless := true
-	for _, fold := range loops.Find(loops.Fold, p.value()) {
+	loopless, folds := true, loops.Find(loops.Fold, p.value())
+	if t.unrollsFolds {
+		p.unrollFolds()
+		folds = nil
+	}
+	for _, fold := range folds {
 		step := schedule.Unroll{Axis: last(foldAxes(fold)), By: t.unroll}
 		if t.unroll > 1 && len(loops.Find(loops.Fold, fold.Terms()...)) == 0 && !slices.Contains(p.steps, schedule.Step(step)) {
 			p.add(step)

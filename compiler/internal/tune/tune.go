@@ -85,7 +85,10 @@ func (p *proposal) tuneNest() {
 		return
 	}
 	if !contracts {
-		t = p.cheapestTile()
+		if t = p.cheapestTile(); p.mergedRows(t) {
+			return
+		}
+		p.shareLoads(&t)
 	}
 	switch {
 	case t.alongFold:
