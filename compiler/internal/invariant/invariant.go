@@ -3,6 +3,7 @@
 package invariant
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -42,7 +43,8 @@ func InBounds(p *loops.Program) error {
 			spans = append(spans, loops.Span{Array: load.Array, Index: load.Index, Len: load.Lanes})
 		}
 		for _, store := range loops.Stores(s) {
-			spans = append(spans, loops.Span{Array: store.Array, Index: store.Index, Len: store.Value.Lanes})
+			lastLane := store.Index.Plus((store.Value.Lanes - 1) * cmp.Or(store.Stride, 1))
+			spans = append(spans, loops.Span{Array: store.Array, Index: store.Index, Len: 1}, loops.Span{Array: store.Array, Index: lastLane, Len: 1})
 			if store.Stream && !store.Index.MultipleOf(store.Value.Lanes) {
 				return fmt.Errorf("%s[%v] is streamed but not aligned", store.Array.Name, store.Index)
 			}

@@ -98,11 +98,40 @@ func (l *linearizer) stores(stores []loops.Store) {
 			l.value(value)
 		}
 	}
+	var scatters []*scatter
 	for _, store := range stores {
 		l.bind(store.Index)
-		store.Value = l.value(store.Value)
+		if store.Value = l.value(store.Value); store.Stride != 0 {
+			store = l.scattered(&scatters, store)
+		}
 		l.emit(store)
 	}
+	for _, s := range scatters {
+		l.emit(l.Loop(s.lane, s.stores...))
+	}
+}
+
+// scatter is a loop over lanes that takes strided vectors of one type from a temporary to their places. A statement for
+// each lane would run no faster, and would be most of the C.
+type scatter struct {
+	lane    *affine.Var
+	vectors *loops.Array
+	stores  []loops.Stmt
+}
+
+// scattered adds a strided store to the scatter for its type, and returns the store of its vector to the temporary.
+func (l *linearizer) scattered(scatters *[]*scatter, store loops.Store) loops.Store {
+	dtype, lanes := store.Array.DType, store.Value.Lanes
+	i := slices.IndexFunc(*scatters, func(s *scatter) bool { return s.vectors.DType == dtype && s.lane.Extent() == lanes })
+	if i < 0 {
+		vectors := &loops.Array{Name: store.Array.Name + "_lanes", DType: dtype, Why: "its vectors are stored lane by lane"}
+		i, *scatters = len(*scatters), append(*scatters, &scatter{lane: l.Space.Counter("lane", lanes), vectors: vectors})
+	}
+	s := (*scatters)[i]
+	at, lane := l.Space.Const(s.vectors.Len), s.lane.Expr()
+	s.vectors.Len += lanes
+	s.stores = append(s.stores, loops.Store{Array: store.Array, Index: store.Index.Add(lane.Times(store.Stride)), Value: l.Load(s.vectors, at.Add(lane))})
+	return loops.Store{Array: s.vectors, Index: at, Value: store.Value}
 }
 
 func (l *linearizer) open(counter *affine.Var) {

@@ -36,7 +36,11 @@ func (d *dumper) block(body []Stmt, indent string) {
 			d.shared[e] = true
 		}
 		for _, store := range Stores(s) {
-			line("%s[%v] = %s", store.Array.Name, store.Index, d.expr(store.Value))
+			if store.Stride != 0 {
+				line("%s[%v by %d] = %s", store.Array.Name, store.Index, store.Stride, d.expr(store.Value))
+			} else {
+				line("%s[%v] = %s", store.Array.Name, store.Index, d.expr(store.Value))
+			}
 		}
 		switch s := s.(type) {
 		case Let:

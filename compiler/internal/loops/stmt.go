@@ -75,6 +75,7 @@ type Store struct {
 	Index  *affine.Expr
 	Value  *Expr
 	Stream bool // an aligned vector that goes past the caches
+	Stride int  // if set, how far apart the lanes go. Only a nest has such a store
 }
 
 // Let declares a local.

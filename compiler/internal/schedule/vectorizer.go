@@ -123,13 +123,16 @@ func laneOf(b *loops.Builder, vector *loops.Expr, lane int) *loops.Expr {
 	return b.Make(loops.Form{Kind: loops.Lane, DType: vector.DType, Number: lane}, vector)
 }
 
-// stores vectorizes stores. One whose lanes are not side by side in memory is done lane by lane.
+// stores vectorizes stores. One whose lanes are unevenly spaced in memory is done lane by lane.
 func (v *vectorizer) stores(stores []loops.Store) []loops.Store {
 	var result []loops.Store
 	for _, store := range stores {
 		vector := v.vector(store.Value)
-		if stride, linear := v.stride(store.Index); linear && stride == 1 {
-			result = append(result, loops.Store{Array: store.Array, Index: v.lanes[0].Index(store.Index), Value: vector})
+		if stride, linear := v.stride(store.Index); linear && stride != 0 {
+			if stride == 1 {
+				stride = 0
+			}
+			result = append(result, loops.Store{Array: store.Array, Index: v.lanes[0].Index(store.Index), Value: vector, Stride: stride})
 			continue
 		}
 		for lane, scalar := range v.lanes {

@@ -15,9 +15,13 @@ func BaselineFlags() []string {
 	return []string{"-std=c11", "-O2", "-ffp-contract=off"}
 }
 
-// TunedFlags returns the flags of tuned C that uses vectors of the given width on this CPU.
+// TunedFlags returns the flags of tuned C that uses vectors of the given width on this CPU. That C is tiled, unrolled
+// and vectorized already, so -O1 runs it as fast as -O2 in under half the time to compile. Its prelude adjusts GCC's passes.
 func TunedFlags(vectorBytes int) []string {
-	flags := []string{"-std=gnu11", "-O2", "-ffp-contract=off", "-fno-strict-aliasing", "-fno-stack-protector", "-w"}
+	flags := []string{
+		"-std=gnu11", "-O1", "-ffp-contract=off", "-fno-strict-aliasing", "-fno-stack-protector", "-fno-unroll-loops",
+		"-fno-asynchronous-unwind-tables", "-w",
+	}
 	return append(flags, cpuFlags(vectorBytes)...)
 }
 

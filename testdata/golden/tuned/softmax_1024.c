@@ -15,8 +15,10 @@ typedef __UINT8_TYPE__ uint8_t;
 #ifdef __clang__
 #define UIR_INTERLEAVED
 #else
-/* GCC's predictive commoning reuses a vector from an earlier iteration even if a store has since changed some of its lanes. */
-#pragma GCC optimize("no-predictive-commoning", "fp-contract=off")
+/* GCC's predictive commoning reuses a vector from an earlier iteration even if a store has since changed some of its lanes.
+ * Its constant propagation takes a sixth of its time and finds nothing here. The rest is what kernels need of -O2. */
+#pragma GCC optimize("no-predictive-commoning", "fp-contract=off", "no-tree-ccp", "no-tree-bit-ccp")
+#pragma GCC optimize("expensive-optimizations", "schedule-insns2", "peephole2", "align-loops")
 #define UIR_INTERLEAVED __attribute__((optimize("schedule-insns", "sched-pressure", "no-predictive-commoning", "fp-contract=off")))
 #endif
 typedef void (*uir_task)(int32_t task, int32_t worker, void *ctx);
