@@ -48,6 +48,9 @@ func randomNests(r *rand.Rand) string {
 	for range 1 + r.IntN(4) {
 		x = w.step(x)
 	}
+	if len(x.shape) > 0 && r.IntN(3) == 0 {
+		w.siblings(x)
+	}
 	w.through(x)
 	return w.String()
 }
@@ -141,6 +144,9 @@ func (w *nestWriter) step(x shaped) shaped {
 	case choice == 7:
 		return w.permute(x, w.Perm(rank))
 	}
+	if w.dtype == "f32" && w.IntN(2) == 0 {
+		x = w.op(x.shape, "sin %v", x)
+	}
 	return w.combine(x, w.input(x.shape...))
 }
 
@@ -156,6 +162,14 @@ func (w *nestWriter) through(x shaped) shaped {
 	}
 	store := w.op(nil, "store %v %v", buffer, w.reshape(x, buffer.shape...))
 	return w.load(w.op(nil, "after %v %v", buffer, store), x.shape)
+}
+
+// siblings stores more values of the shape of x, as an optimizer's step does. They share operands, which they may overwrite.
+func (w *nestWriter) siblings(x shaped) {
+	operands := []shaped{x, w.input(x.shape...), w.input(x.shape...)}
+	for range 1 + w.IntN(3) {
+		operands = append(operands, w.through(w.combine(pick(w.Rand, operands...), pick(w.Rand, operands...))))
+	}
 }
 
 // writtenLoop stores an element or a row in each iteration. A serial one may read what another iteration stores.

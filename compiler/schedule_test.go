@@ -47,7 +47,8 @@ func (w *stepWriter) step(kind int) schedule.Step {
 	r, newAxis, place := w.Rand, schedule.Axis(w.axes+1), pick(w.Rand, 0, w.axis())
 	switch kind {
 	case 0:
-		return schedule.Fuse{Axis: pick(r, 1, 1, w.axis()), With: pick(r, []int{1}, []int{1}, []int{2}, []int{1, 2}, []int{1, 3})}
+		with := pick(r, []int{1}, []int{1}, []int{2}, []int{1, 2}, []int{1, 3})
+		return pick[schedule.Step](r, schedule.Fuse{Axis: pick(r, 1, 1, w.axis()), With: with}, schedule.Join{With: with})
 	case 1, 2, 3:
 		return schedule.Split{Axis: pick(r, 1, w.axis()), Size: pick(r, 1, 2, 3, 4, 4, 4, 8, 8, 16), Inner: newAxis, Tail: schedule.Tail(r.IntN(3))}
 	case 4:

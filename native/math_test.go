@@ -6,11 +6,9 @@ import (
 	"flag"
 	"fmt"
 	"math"
-	"runtime"
 	"testing"
 
 	"github.com/uirjit/uirjit/compiler"
-	"golang.org/x/sync/errgroup"
 )
 
 var allInputs = flag.Bool("all-inputs", false, "try the math ops on all 2^32 inputs, which takes many minutes")
@@ -50,18 +48,16 @@ func TestVectorMathHasTheInterpretersBits(t *testing.T) {
 				must(t, compareMath(t, program, newBuffers(t, program), kernels, sampledInput))
 				return
 			}
-			var group errgroup.Group
-			workers := runtime.GOMAXPROCS(0)
-			for worker := range workers {
-				buffers := newBuffers(t, program)
-				group.Go(func() (err error) {
-					for first := worker * chunk; first < 1<<32 && err == nil; first += workers * chunk {
-						err = compareMath(t, program, buffers, kernels, func(i int) uint32 { return uint32(first + i) })
+			// Each subtest has the inputs with one top byte, so that -run can take the proof in parts.
+			for top := range 256 {
+				t.Run(fmt.Sprintf("%02x", top), func(t *testing.T) {
+					t.Parallel()
+					buffers := newBuffers(t, program)
+					for first := top << 24; first < (top+1)<<24; first += chunk {
+						must(t, compareMath(t, program, buffers, kernels, func(i int) uint32 { return uint32(first + i) }))
 					}
-					return err
 				})
 			}
-			must(t, group.Wait())
 		})
 	}
 }

@@ -279,6 +279,12 @@ var families = []family{
 		x := p.input(a * b * c)
 		p.output(p.apply("mul", p.apply("sin", x), x))
 	}},
+	{"optimizer step in place", `join with`, "f32", [3]int{31, 33, 35}, func(p *tensors, a, b, c int) {
+		weights, squares, gradient := p.buffer(a*b*c), p.buffer(a*b*c), p.input(a*b, c)
+		square := p.apply("add", p.load(squares, a*b, c), p.apply("mul", gradient, gradient))
+		p.store(squares, square)
+		p.store(weights, p.apply("sub", p.load(weights, a*b, c), p.apply("fdiv", gradient, p.apply("sqrt", square))))
+	}},
 	{"maximum", `splitfold a1 into v\d+; stage v\d+ layout a1; reschedule`, "f32", [3]int{61, 53, 47}, func(p *tensors, a, b, c int) {
 		p.output(p.reduce("max", p.input(a*b*c), 1))
 	}},

@@ -12,8 +12,14 @@ import (
 )
 
 func (fn *function) block(body []loops.Stmt) {
-	for _, s := range body {
-		fn.stmt(s)
+	for len(body) > 0 {
+		calls := likeCalls(body)
+		if len(calls) > 1 {
+			fn.interleaved(calls)
+		} else {
+			fn.stmt(body[0])
+		}
+		body = body[max(len(calls), 1):]
 	}
 }
 

@@ -13,8 +13,17 @@ const maxDepth = 5
 // Linearize turns nests and folds into loops, and expression graphs into trees. A node that is used twice, or that
 // does not change in the loop where it is used, gets a variable in the outermost loop of its statement that can hold
 // it. Folds with the same counters share one loop.
-func Linearize(p *loops.Program) {
-	p.Body = loops.MapStmts(p.Body, func(s loops.Stmt) []loops.Stmt { return newLinearizer(p.Builder, s).statement(s) })
+func Linearize(p *loops.Program) { p.Body = linearize(p.Builder, p.Body, false) }
+
+func linearize(b *loops.Builder, body []loops.Stmt, interleaved bool) (result []loops.Stmt) {
+	for _, s := range body {
+		routine, _ := s.(loops.Routine)
+		s = loops.MapBlocks(s, func(block []loops.Stmt) []loops.Stmt { return linearize(b, block, routine.Interleaved) })
+		l := newLinearizer(b, s)
+		l.interleaved = interleaved
+		result = append(result, l.statement(s)...)
+	}
+	return result
 }
 
 type linearizer struct {
@@ -24,6 +33,8 @@ type linearizer struct {
 	heights  map[*loops.Expr]int // the longest chain of folds at and beneath each node
 	fusable  map[fusionKey][]*loops.Expr
 	counters map[*affine.Var]bool // of the nest and of its folds
+
+	interleaved bool
 }
 
 // fusionKey is what folds that may share a loop have in common. At one height, none needs another's result.
@@ -89,14 +100,12 @@ func (l *linearizer) statement(s loops.Stmt) []loops.Stmt {
 	return l.scopes[0].body
 }
 
-// stores emits the stores of one point. Long chains of arithmetic all come before the first store, which the C compiler
-// would not move their loads across, so that it can interleave them.
+// stores emits the stores of one point. If they go to several arrays, one may overwrite what another reads, so all
+// values come first.
 func (l *linearizer) stores(stores []loops.Store) {
-	if values := loops.Values(loops.Nest{Stores: stores}); len(values) > 1 && loops.HasVectorMath(values...) {
-		for _, value := range values {
-			l.uses[value]++
-			l.value(value)
-		}
+	point := loops.Nest{Stores: stores}
+	if l.interleave(loops.Values(point)); len(loops.StoredArrays(point)) > 1 {
+		l.declare(loops.Values(point))
 	}
 	var scatters []*scatter
 	for _, store := range stores {
@@ -247,6 +256,11 @@ func (l *linearizer) folds(group []*loops.Expr, accumulators []*loops.Local) {
 		steps = max(steps, len(fold.Terms()))
 	}
 	l.loop(group[0].Over, func() {
+		var terms []*loops.Expr
+		for _, fold := range group {
+			terms = append(terms, fold.Terms()...)
+		}
+		l.interleave(terms)
 		// Interleaving the folds puts independent steps side by side, where the CPU can overlap them.
 		for step := range steps {
 			for i, fold := range group {

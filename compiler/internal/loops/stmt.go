@@ -63,7 +63,8 @@ type Local struct {
 // Stmt is a statement.
 type Stmt interface{ stmt() }
 
-// Nest does its stores for each point of Vars. No point reads what another writes, so any order is right.
+// Nest does its stores for each point of Vars. No point reads what another writes, so any order is right. A point
+// reads all that it needs before it writes.
 type Nest struct {
 	Vars   []*affine.Var
 	Stores []Store
@@ -123,11 +124,14 @@ type For struct {
 // Routine is a block that is compiled apart, since C compilers are slow on long functions.
 type Routine struct {
 	Body []Stmt
-	// Interleaved has the C compiler interleave independent dependency chains. One long chain alone fills the CPU's
-	// scheduler and leaves its execution ports idle. In any other code this only causes more spills.
+	// Interleaved has independent chains of vector math take turns, up to MaxInterleaved at a time. One long chain alone
+	// fills the CPU's scheduler and leaves its execution ports idle.
 	Interleaved bool
 	Captures    *Captures // once it is converted to a closure
 }
+
+// MaxInterleaved is enough chains to hide the latency of an add, and few enough to stay in registers.
+const MaxInterleaved = 4
 
 // Captures is what a statement that becomes a function of its own must be passed, in order.
 type Captures struct {

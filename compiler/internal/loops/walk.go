@@ -74,6 +74,17 @@ func Stores(s Stmt) []Store {
 	return nil
 }
 
+// StoredArrays returns the arrays that s itself writes to, each once.
+func StoredArrays(s Stmt) []*Array {
+	var arrays []*Array
+	for _, store := range Stores(s) {
+		if !slices.Contains(arrays, store.Array) {
+			arrays = append(arrays, store.Array)
+		}
+	}
+	return arrays
+}
+
 // spans returns the stretches of memory that s itself names.
 func spans(s Stmt) []Span {
 	switch s := s.(type) {
@@ -194,5 +205,8 @@ func Counters(s Stmt) [][]*affine.Var {
 
 // HasVectorMath reports whether one of the four math ops is applied to a vector at or beneath roots.
 func HasVectorMath(roots ...*Expr) bool {
-	return slices.ContainsFunc(Find(Apply, roots...), func(e *Expr) bool { return e.Lanes > 1 && e.Op.Record().Math })
+	return slices.ContainsFunc(Nodes(roots...), IsVectorMath)
 }
+
+// IsVectorMath reports whether e itself applies one of those ops to a vector.
+func IsVectorMath(e *Expr) bool { return e.Kind == Apply && e.Lanes > 1 && e.Op.Record().Math }

@@ -17,19 +17,17 @@ import (
 // Fusion is a list of nests that may legally share their loop over rows. A proposer can grow one to learn how far a
 // Fuse may reach.
 type Fusion struct {
-	Row     *affine.Var // the first counter of each nest
-	Nests   []loops.Nest
-	Pitch   map[*loops.Array]int // the elements in a row of each array that the nests write
-	Touched map[*loops.Array]int // how often the nests use each array
-
-	run *run
+	group
+	Row   *affine.Var // the first counter of each nest
+	Nests []loops.Nest
+	Pitch map[*loops.Array]int // the elements in a row of each array that the nests write
 }
 
 // Fusion returns an empty fusion with that many rows.
 func (site *Site) Fusion(rows int) *Fusion { return site.run.fusion(site.run.Space.Counter("i", rows)) }
 
 func (r *run) fusion(row *affine.Var) *Fusion {
-	return &Fusion{Row: row, Pitch: map[*loops.Array]int{}, Touched: map[*loops.Array]int{}, run: r}
+	return &Fusion{group: newGroup(r), Row: row, Pitch: map[*loops.Array]int{}}
 }
 
 // ByRows returns a statement as a nest whose first counter is the fusion's, if it may be the next to join.
@@ -75,21 +73,7 @@ func (f *Fusion) withinRow(index *affine.Expr, pitch int) bool {
 func (f *Fusion) Add(nest loops.Nest) {
 	f.Nests = append(f.Nests, nest)
 	f.Pitch[nest.Stores[0].Array], _ = nest.Stores[0].Index.Stride(f.Row)
-	for _, a := range loops.Arrays(nest) {
-		f.Touched[a]++
-	}
-}
-
-// Passes reports whether a statement that follows the nests may run before them instead.
-func (f *Fusion) Passes(s loops.Stmt) bool {
-	return len(loops.Blocks(s)) == 0 &&
-		!slices.ContainsFunc(loops.Arrays(s), func(a *loops.Array) bool { return f.Pitch[a] > 0 }) &&
-		!slices.ContainsFunc(loops.Stores(s), func(store loops.Store) bool { return f.Touched[store.Array] > 0 })
-}
-
-// Owns reports whether an array is a temporary that nothing but the nests needs, so that it may shrink.
-func (f *Fusion) Owns(a *loops.Array) bool {
-	return f.Pitch[a] > 0 && a.Home == loops.Unallocated && !a.Pinned && f.run.usesOf(a) <= f.Touched[a]
+	f.note(nest)
 }
 
 // Block is one trip of the loop that fused nests share.
@@ -100,7 +84,6 @@ type Block struct {
 	counter *affine.Var  // of the blocks
 	within  *affine.Var  // counts the rows of one
 	row     *affine.Expr // the row that those two stand for
-	passed  []loops.Stmt // stood among the nests, and now runs before them
 	ahead   []loops.Nest // what the nests' own schedules compute once, before all blocks
 }
 
@@ -148,31 +131,25 @@ func (step Fuse) apply(s *state) error {
 	if len(s.before)+len(s.after)+len(s.outer) > 0 || len(nest.Vars) == 0 || s.axisOf(nest.Vars[0]) != step.Axis {
 		return errors.New("the axis must be the outermost, and no earlier step may have made another nest")
 	}
-	statements := s.site.Statements
-	if !ascending(slices.Concat([]int{0}, step.With, []int{len(statements)})) {
-		return errors.New("the places must ascend, and be those of later statements of the program's own block")
+	if s.site.Block != nil {
+		return errors.New("the nest lies in a block of fused rows already")
 	}
 	f, row := s.site.run.fusion(nest.Vars[0]), nest.Vars[0]
-	if err := f.check(nest); err != nil {
-		return err
-	}
-	f.Add(nest)
 	s.block = &Block{Fusion: f, counter: row, within: s.Space.Counter(row.Name, 1), row: row.Expr()}
-	next := 1
-	for _, place := range step.With {
-		for ; next < place; next++ {
-			if !f.Passes(statements[next]) {
-				return fmt.Errorf("statement %d cannot move before the loop", next)
-			}
-			s.block.passed = append(s.block.passed, statements[next])
+	s.body = nil
+	s.passed, err = f.gather(s.site.Statements, slices.Concat([]int{0}, step.With), func(stmt loops.Stmt) (err error) {
+		if len(f.Nests) == 0 {
+			err = f.check(nest)
+		} else {
+			nest, err = f.ByRows(stmt)
 		}
-		if nest, err = f.ByRows(statements[place]); err != nil {
-			return fmt.Errorf("statement %d: %w", place, err)
+		if err == nil {
+			f.Add(nest)
+			s.body = append(s.body, live{Nest: nest})
 		}
-		f.Add(nest)
-		s.body, next = append(s.body, live{Nest: nest}), place+1
-	}
-	return nil
+		return err
+	})
+	return err
 }
 
 // openBlock puts the fused nests inside their shared loop.

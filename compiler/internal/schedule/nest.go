@@ -16,13 +16,23 @@ const (
 	LineLanes = 16
 )
 
-// ValueOf returns what a nest stores. Until it is unrolled or vectorized, a nest has one store.
-func ValueOf(nest loops.Nest) *loops.Expr { return nest.Stores[0].Value }
+// ValueOf returns what a nest stores. For joined nests that is a list of their values, which is only good for questions.
+func ValueOf(nest loops.Nest) *loops.Expr {
+	if len(nest.Stores) == 1 {
+		return nest.Stores[0].Value
+	}
+	list := &loops.Expr{Form: loops.Form{Kind: loops.Assemble, Lanes: 1}, Args: loops.Values(nest)}
+	for _, value := range list.Args {
+		list.Vars = list.Vars.Union(value.Vars)
+	}
+	return list
+}
 
-// ReadsOutput reports whether a nest reads the array that it writes.
+// ReadsOutput reports whether a nest reads an array that it writes.
 func ReadsOutput(nest loops.Nest) bool {
+	outputs := loops.StoredArrays(nest)
 	return slices.ContainsFunc(loops.Find(loops.Load, loops.Values(nest)...), func(load *loops.Expr) bool {
-		return load.Array == nest.Stores[0].Array
+		return slices.Contains(outputs, load.Array)
 	})
 }
 

@@ -194,7 +194,7 @@ func (step SplitFold) apply(s *state) error {
 
 var errNotAFold = errors.New("the axis is not that of a fold")
 
-// Interleave has the C compiler take the nest's independent chains of arithmetic in turns.
+// Interleave has the nest's independent chains of vector math take turns, an op at a time.
 type Interleave struct{}
 
 func (step Interleave) syntax(t *text) Step {

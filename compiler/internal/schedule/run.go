@@ -57,8 +57,8 @@ func (r *run) statement(body []loops.Stmt, site Site) (scheduled []loops.Stmt, t
 	case loops.Nest:
 		site.Statements = body
 		scheduled, taken = r.nest(s, &site), 1
-		if fuse, _ := Find[Fuse](site.Steps); len(fuse.With) > 0 {
-			taken += last(fuse.With)
+		if places := site.Steps.Places(); len(places) > 0 {
+			taken += last(places)
 		}
 		return scheduled, taken
 	case loops.For:
@@ -79,7 +79,7 @@ func (r *run) statement(body []loops.Stmt, site Site) (scheduled []loops.Stmt, t
 }
 
 func (r *run) nest(nest loops.Nest, site *Site) []loops.Stmt {
-	if len(nest.Stores) != 1 || len(nest.Vars) == 0 && HeaviestFold(ValueOf(nest)) == nil {
+	if !isJoint(nest) || len(nest.Vars) == 0 && HeaviestFold(ValueOf(nest)) == nil {
 		return []loops.Stmt{nest}
 	}
 	if site.Nest = nest; r.Pass == Tuning {

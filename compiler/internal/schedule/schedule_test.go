@@ -81,6 +81,10 @@ var programs = map[string]func(w *writer) []loops.Stmt{
 		x := array("x", ir.F32)
 		return []loops.Stmt{w.copy(array("t", ir.F32), x), w.copy(x, array("u", ir.F32))}
 	},
+	"overwrite a transpose": func(w *writer) []loops.Stmt {
+		x := array("x", ir.F32)
+		return []loops.Stmt{w.store(array("t", ir.F32), w.Load(x, w.index(w.j, w.i))), w.copy(x, array("u", ir.F32))}
+	},
 	"shifting loop": func(w *writer) []loops.Stmt {
 		x := array("x", ir.F32)
 		return []loops.Stmt{w.Loop(w.j, loops.NewNest(nil, x, w.j.Expr().Plus(1), w.Load(x, w.j.Expr())))}
@@ -184,6 +188,14 @@ func TestLegality(t *testing.T) {
 		{"update", rows + "fuse a1 with", "overwrites"},
 		{"copy", "prefetch", "an earlier fuse"},
 
+		{"chain", "join with 1", ""},
+		{"overwrite", "join with 1", ""},
+		{"chain", "join with 1 2", "statement 2: it needs another element"},
+		{"chain", "join with 3", "statement 1 cannot move"},
+		{"chain", "join with 1; reschedule", "the only step"},
+		{"overwrite a transpose", "join with 1", "what other points use"},
+		{"f32 sum", "join with", "at least one"},
+
 		{"thread loop", "split a1 by 8 into a2 peel; vectorize a2; parallelize a1 by 1", ""},
 		{"thread loop", "split a1 by 8 into a2 overlap; vectorize a2", "peels"},
 		{"shifting loop", "split a1 by 8 into a2 peel; vectorize a2", "no other iteration touches"},
@@ -240,12 +252,12 @@ func TestTextParsesBack(t *testing.T) {
 	want := Schedule{
 		Split{1, 8, 4, Overlap}, Cut{2, []int{1, 9}}, Reorder{[]Axis{2, 1}}, Unroll{3, 4}, Vectorize{4},
 		Stage{Value: 3, Inside: 1, Layout: []Axis{3, 4}, Pitch: 32}, Stage{Value: Output, Ahead: true}, Spill{3, 8, 5, 1},
-		SplitFold{3, 9}, ExactSum{3, 256, 8, true}, Fuse{1, []int{1, 3}}, Shrink{1, 48}, Reschedule{1}, Stream{}, Interleave{},
+		SplitFold{3, 9}, ExactSum{3, 256, 8, true}, Fuse{1, []int{1, 3}}, Shrink{1, 48}, Join{[]int{2}}, Reschedule{1}, Stream{}, Interleave{},
 		Prefetch{}, Parallelize{[]Axis{1, 2}, 4},
 	}
 	const text = "split a1 by 8 into a4 overlap; cut a2 at 1 9; reorder a2 a1; unroll a3 by 4; vectorize a4; " +
 		"stage v3 inside a1 layout a3 a4 pitch 32; stage output ahead layout; spill a3 every 8 into a5 inside a1; " +
-		"splitfold a3 into v9; exactsum a3 by 256 lanes 8 ahead; fuse a1 with 1 3; shrink 1 pitch 48; reschedule inside a1; " +
+		"splitfold a3 into v9; exactsum a3 by 256 lanes 8 ahead; fuse a1 with 1 3; shrink 1 pitch 48; join with 2; reschedule inside a1; " +
 		"stream; interleave; prefetch; parallelize a1 a2 by 4"
 	if want.String() != text {
 		t.Errorf("it prints as %s", want)

@@ -14,7 +14,7 @@ type Site struct {
 	Nest loops.Nest
 	Loop *loops.For // set in place of Nest; its counter is axis 1
 	// Statements runs from the nest, before its loops were merged, to the end of its block. It is empty for a nest that
-	// a step made.
+	// a step made, unless that is one of a block of fused rows.
 	Statements []loops.Stmt
 
 	Parent   *Site  // the site whose steps made this one, or the written loop around it
@@ -109,6 +109,9 @@ func (site *Site) Legend() string {
 	var parts []string
 	if len(site.Nest.Vars) > 0 {
 		parts = append(parts, "outputs "+extents(site.Nest.Vars))
+	}
+	for _, store := range site.Nest.Stores[1:] {
+		parts = append(parts, "also %"+store.Array.Name)
 	}
 	for _, fold := range loops.Find(loops.Fold, ValueOf(site.Nest)) {
 		order := "in order"

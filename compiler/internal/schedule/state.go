@@ -38,6 +38,8 @@ type state struct {
 	made    []*loops.Expr
 
 	block *Block
+	// passed stood among the statements that are fused or joined, and now runs before them.
+	passed []loops.Stmt
 
 	// These record the final steps, which take effect in finish.
 	rescheduled, interleaved, prefetched bool
@@ -151,6 +153,8 @@ func (s *state) single() (loops.Nest, error) {
 	switch {
 	case !ok || len(s.body) > 1 || s.block != nil:
 		return l.Nest, errors.New("earlier steps have left the nest in several pieces")
+	case len(loops.StoredArrays(l.Nest)) > 1:
+		return l.Nest, errors.New("joined nests do not take it")
 	case !isSimple(l.Nest):
 		return l.Nest, errUnrolled
 	}
@@ -279,16 +283,20 @@ func (s *state) finish() []loops.Stmt {
 		return result
 	}
 
-	var result []loops.Stmt
+	result := run.block(s.passed, Site{Parent: site.Parent, Threaded: site.Threaded, Block: site.Block})
 	if s.block != nil {
 		s.openBlock()
 		inside.Block = s.block
-		result = run.block(s.block.passed, Site{Parent: site.Parent, Threaded: site.Threaded})
 	}
 	if len(s.ahead) > 0 {
 		site.Block.ahead = append(site.Block.ahead, s.ahead...)
 	}
 	result = append(result, scheduled(outside, s.before...)...)
+	if s.block != nil && s.rescheduled {
+		// The nests are a block of statements again, so that some may join.
+		s.replace(func(l live) []loops.Stmt { return []loops.Stmt{l.Nest} })
+		s.body = run.block(s.body, inside)
+	}
 	body := loops.MapStmts(s.body, func(stmt loops.Stmt) []loops.Stmt {
 		switch stmt := stmt.(type) {
 		case child:

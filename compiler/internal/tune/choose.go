@@ -13,6 +13,8 @@ const (
 	tileWeight = 64
 	// minUnrolledCycles is the least work for which unrolling repays its compile time.
 	minUnrolledCycles = 4096
+	// minInterleavedCycles is the same for copies of the longest math ops.
+	minInterleavedCycles = 1 << 16
 )
 
 // cheapestTile picks the tile of a nest that is no contraction.
@@ -58,18 +60,22 @@ func (p *proposal) candidates() []tile {
 // copies returns how many copies of a body a tile should hold: a power of two up to most.
 func (p *proposal) copies(t tile, most int, body ...*loops.Expr) int {
 	copies := 1
-	for 2*copies <= most && 2*copies*schedule.Weight(body...) <= p.tileWeight(body) && p.cycles(p.nest, t)*p.runs() >= minUnrolledCycles {
+	for 2*copies <= most && 2*copies*schedule.Weight(body...) <= p.tileWeight(t, body) && p.cycles(p.nest, t)*p.runs() >= minUnrolledCycles {
 		copies *= 2
 	}
 	return copies
 }
 
-// tileWeight allows more for the math ops, whose long chains only fill the pipes when several run side by side.
-func (p *proposal) tileWeight(body []*loops.Expr) int {
-	if hasMath(body...) {
-		return tileWeight * p.Registers / 12
+// tileWeight allows more for the math ops, whose long chains only fill the pipes when several run side by side. Each
+// further copy of one costs the C compiler a few milliseconds, so it takes a long nest to repay them all.
+func (p *proposal) tileWeight(t tile, body []*loops.Expr) int {
+	switch {
+	case !hasMath(body...):
+		return tileWeight
+	case p.cycles(p.nest, t)*p.runs() >= minInterleavedCycles:
+		return 8 * tileWeight
 	}
-	return tileWeight
+	return tileWeight * p.Registers / 12
 }
 
 // runs is how many times the nest runs.
@@ -108,7 +114,7 @@ func (p *proposal) shapeMapTile(t *tile) {
 	default:
 		most := max(2, line)
 		if hasMath(p.value()) {
-			most = p.AddLatency
+			most = loops.MaxInterleaved
 		}
 		t.vectors = p.copies(*t, min(room, most), p.value())
 		if !t.stream {

@@ -154,7 +154,7 @@ func (t *Target) trafficCycles(nest loops.Nest) float64 {
 
 // footprint is the memory that a nest reads and writes, counting one term of each fold.
 func footprint(nest loops.Nest) int {
-	bytes := affine.Volume(nest.Vars) * laneBytes
+	bytes := affine.Volume(nest.Vars) * laneBytes * len(nest.Stores)
 	for _, load := range loops.Find(loops.Load, schedule.ValueOf(nest)) {
 		bytes += affine.Volume(schedule.Among(nest.Vars, load)) * laneBytes
 	}

@@ -46,7 +46,7 @@ func (m mergedTile) axes() []*affine.Var {
 // mergedRows is the recipe for a merged tile. It applies if that is clearly quicker than the usual one.
 func (p *proposal) mergedRows(usual tile) bool {
 	m, found := p.cheapestMerged()
-	if !found || m.cycles > mergeGain*p.cycles(p.nest, usual) {
+	if !found || len(p.nest.Stores) > 1 || m.cycles > mergeGain*p.cycles(p.nest, usual) {
 		return false
 	}
 	axes := p.axesOf(m.axes()...)

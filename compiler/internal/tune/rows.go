@@ -11,12 +11,19 @@ import (
 // maxFused bounds how far ahead the search for nests to fuse looks.
 const maxFused = 24
 
-// rowBlocks is the recipe for nests that go row by row. They run together, on a block of rows that stays in cache.
-func (p *proposal) rowBlocks() bool {
+// together takes the recipe that runs this nest with later ones, if there is one.
+func (p *proposal) together() bool {
 	f, places := p.longestFusion()
-	if f == nil {
-		return false
+	if f != nil {
+		p.rowBlocks(f, places)
+	} else if len(places) > 0 {
+		p.add(schedule.Join{With: places[1:]})
 	}
+	return len(places) > 0
+}
+
+// rowBlocks is the recipe for nests that go row by row. They run together, on a block of rows that stays in cache.
+func (p *proposal) rowBlocks(f *schedule.Fusion, places []int) {
 	rows, _ := p.split(p.outputs[0], p.volume(p.outputs[0])/f.Row.Extent(), schedule.Exact)
 	p.add(schedule.Fuse{Axis: rows, With: places[1:]})
 	size := p.blockRows(f)
@@ -40,7 +47,6 @@ func (p *proposal) rowBlocks() bool {
 		p.add(schedule.Prefetch{})
 	}
 	p.parallelize(moving(blocks), cycles)
-	return true
 }
 
 // traffic is the bytes that fused nests read and write outside the cache for that many rows.
@@ -52,15 +58,16 @@ func traffic(f *schedule.Fusion, shrunk []*loops.Array, rows int) int {
 	return bytes
 }
 
-// longestFusion finds the most nests that are worth fusing with this one, and their places. It may return nil.
+// longestFusion finds the most nests that are worth running with this one, and their places, of which there may be none.
+// They share a loop over rows if it returns a fusion, and otherwise join.
 func (p *proposal) longestFusion() (best *schedule.Fusion, places []int) {
 	statements := p.site.Statements[:min(len(p.site.Statements), maxFused)]
 	if len(statements) < 2 {
 		return nil, nil
 	}
 	first := statements[0].(loops.Nest)
-	if p.cycles(first, tile{}) < p.ThreadCycles {
-		return nil, nil
+	if places = p.longestJoin(statements); p.site.Block != nil || p.cycles(first, tile{}) < p.ThreadCycles {
+		return nil, places
 	}
 	for n := len(first.Vars); n >= 1; n-- {
 		f := p.site.Fusion(affine.Volume(first.Vars[:n]))

@@ -5,6 +5,7 @@ import (
 
 	"github.com/uirjit/uirjit/compiler/internal/affine"
 	"github.com/uirjit/uirjit/compiler/internal/ir"
+	"github.com/uirjit/uirjit/compiler/internal/loops"
 	"github.com/uirjit/uirjit/compiler/internal/schedule"
 )
 
@@ -12,28 +13,30 @@ import (
 
 // worthStreaming reports whether the output of a nest without folds is better written past the caches.
 func (p *proposal) worthStreaming() bool {
-	output, bytes := p.nest.Stores[0].Array, footprint(p.nest)
+	bytes := footprint(p.nest)
 	if b := p.block; b != nil {
-		if b.Touched[output] != 1 {
-			return false // the block has a use for it
-		}
 		bytes = traffic(b.Fusion, b.Shrunk, b.Rows()*b.Count())
 	}
+	stays := func(store loops.Store) bool {
+		return store.Array.DType == ir.Bool || p.block != nil && p.block.Touched[store.Array] != 1 // the block has a use for it
+	}
 	// A nest that reads its output has brought those lines into the cache anyway.
-	return bytes > p.Stream && !p.cached && output.DType != ir.Bool && !schedule.ReadsOutput(p.nest)
+	return bytes > p.Stream && !p.cached && !slices.ContainsFunc(p.nest.Stores, stays) && !schedule.ReadsOutput(p.nest)
 }
 
 // streams reports whether a tile without folds should stream its stores. Each of its runs must start a cache line.
 func (p *proposal) streams(t tile) bool {
-	index, extent := p.nest.Stores[0].Index, t.lane.Extent()
-	return p.worthStreaming() && schedule.UnitAlong(index, t.lane) && index.Sub(t.lane.Expr()).MultipleOf(lineLanes) &&
-		(extent%lineLanes == 0 || extent > lineLanes*lineLanes)
+	offLines := func(store loops.Store) bool {
+		return !schedule.UnitAlong(store.Index, t.lane) || !store.Index.Sub(t.lane.Expr()).MultipleOf(lineLanes)
+	}
+	extent := t.lane.Extent()
+	return p.worthStreaming() && !slices.ContainsFunc(p.nest.Stores, offLines) && (extent%lineLanes == 0 || extent > lineLanes*lineLanes)
 }
 
 // transposesOffLines reports whether a large nest transposes into rows that straddle cache lines. Each of its tiles
 // would leave many lines half written.
 func (p *proposal) transposesOffLines(t tile) bool {
-	return p.fold == nil && t.row != nil && p.block == nil && !t.stream && p.worthStreaming() &&
+	return p.fold == nil && t.row != nil && len(p.nest.Stores) == 1 && p.block == nil && !t.stream && p.worthStreaming() &&
 		t.lane.Extent() >= 4*lineLanes && schedule.UnitAlong(p.nest.Stores[0].Index, t.lane)
 }
 

@@ -86,7 +86,7 @@ func (p *proposal) registerTile(t tile) {
 			}
 		}
 	}
-	loopless, folds := true, loops.Find(loops.Fold, p.value())
+	folds := loops.Find(loops.Fold, p.value())
 	if t.unrollsFolds {
 		p.unrollFolds()
 		folds = nil
@@ -96,21 +96,19 @@ func (p *proposal) registerTile(t tile) {
 		if t.unroll > 1 && len(loops.Find(loops.Fold, fold.Terms()...)) == 0 && !slices.Contains(p.steps, schedule.Step(step)) {
 			p.add(step)
 		}
-		loopless = loopless && len(fold.Over) == 1 && fold.Over[0].Extent() <= t.unroll+1 && t.unroll > 1
 	}
 	p.unroll(vector, row)
 	p.add(schedule.Vectorize{Axis: lane})
 	if t.stream {
 		p.add(schedule.Stream{})
 	}
-	if t.pack || t.spillEvery > 0 {
-		p.parallelize(outer, cycles)
-		return
-	}
-	if stores := p.volume(row, vector); loopless && p.hasVectorMath(t.lane) && (stores > 1 || !schedule.UnitAlong(p.nest.Stores[0].Index, t.lane)) {
+	if p.hasVectorMath(t.lane) && (p.volume(row, vector) > 1 || t.unroll > 1) {
 		p.add(schedule.Interleave{})
 	}
-	p.parallelize(slices.Concat(outer, sweep), cycles)
+	if !t.pack && t.spillEvery == 0 {
+		outer = slices.Concat(outer, sweep)
+	}
+	p.parallelize(outer, cycles)
 }
 
 func (p *proposal) hasVectorMath(lane *affine.Var) bool {

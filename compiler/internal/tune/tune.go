@@ -77,7 +77,7 @@ func (t Target) proposal(site *schedule.Site) *proposal {
 
 // tuneNest takes the first recipe that suits the nest.
 func (p *proposal) tuneNest() {
-	if p.rowBlocks() || p.partialResults() {
+	if p.together() || p.partialResults() {
 		return
 	}
 	t, contracts := p.contractionTile()

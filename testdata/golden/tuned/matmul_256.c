@@ -19,7 +19,8 @@ typedef __UINT8_TYPE__ uint8_t;
  * Its constant propagation takes a sixth of its time and finds nothing here. The rest is what kernels need of -O2. */
 #pragma GCC optimize("no-predictive-commoning", "fp-contract=off", "no-tree-ccp", "no-tree-bit-ccp")
 #pragma GCC optimize("expensive-optimizations", "schedule-insns2", "peephole2", "align-loops")
-#define UIR_INTERLEAVED __attribute__((optimize("schedule-insns", "sched-pressure", "no-predictive-commoning", "fp-contract=off")))
+/* Otherwise GCC moves each value down to its only use, and so undoes the interleaving. */
+#define UIR_INTERLEAVED __attribute__((optimize("no-tree-ter", "no-predictive-commoning", "fp-contract=off")))
 #endif
 typedef void (*uir_task)(int32_t task, int32_t worker, void *ctx);
 typedef void (*uir_pool)(int32_t threads, int32_t tasks, uir_task body, void *ctx);

@@ -19,7 +19,8 @@ typedef __UINT8_TYPE__ uint8_t;
  * Its constant propagation takes a sixth of its time and finds nothing here. The rest is what kernels need of -O2. */
 #pragma GCC optimize("no-predictive-commoning", "fp-contract=off", "no-tree-ccp", "no-tree-bit-ccp")
 #pragma GCC optimize("expensive-optimizations", "schedule-insns2", "peephole2", "align-loops")
-#define UIR_INTERLEAVED __attribute__((optimize("schedule-insns", "sched-pressure", "no-predictive-commoning", "fp-contract=off")))
+/* Otherwise GCC moves each value down to its only use, and so undoes the interleaving. */
+#define UIR_INTERLEAVED __attribute__((optimize("no-tree-ter", "no-predictive-commoning", "fp-contract=off")))
 #endif
 typedef void (*uir_task)(int32_t task, int32_t worker, void *ctx);
 typedef void (*uir_pool)(int32_t threads, int32_t tasks, uir_task body, void *ctx);
@@ -65,19 +66,72 @@ UIR_INLINE f32x8 uir_floor_x8(f32x8 x) {
 #endif
 }
 typedef uint32_t u32x8 __attribute__((vector_size(4 * 8), aligned(4)));
-UIR_INLINE f32x8 uir_exp2_x8(f32x8 x) {
+UIR_INLINE void uir_exp2_x8_by4(f32x8 *at0, f32x8 *at1, f32x8 *at2, f32x8 *at3) {
+  f32x8 x0 = *at0;
+  f32x8 x1 = *at1;
+  f32x8 x2 = *at2;
+  f32x8 x3 = *at3;
 #if !(8 == 16 && defined __AVX512F__)
-  x = uir_lesser_x8(uir_splat_f32_x8(128.0f), uir_greater_x8(uir_splat_f32_x8(-150.0f), x));
+  x0 = uir_lesser_x8(uir_splat_f32_x8(128.0f), uir_greater_x8(uir_splat_f32_x8(-150.0f), x0));
+  x1 = uir_lesser_x8(uir_splat_f32_x8(128.0f), uir_greater_x8(uir_splat_f32_x8(-150.0f), x1));
+  x2 = uir_lesser_x8(uir_splat_f32_x8(128.0f), uir_greater_x8(uir_splat_f32_x8(-150.0f), x2));
+  x3 = uir_lesser_x8(uir_splat_f32_x8(128.0f), uir_greater_x8(uir_splat_f32_x8(-150.0f), x3));
 #endif
-  f32x8 n = uir_floor_x8(x + 0.5f), f = x - n;
-  f32x8 p = ((1.5252734e-05f * f + 0.0001540353f) * f + 0.0013333558f) * f + 0.009618129f;
-  p = (((p * f + 0.05550411f) * f + 0.2402265f) * f + 0.6931472f) * f + 1.0f;
+  f32x8 n0 = uir_floor_x8(x0 + 0.5f);
+  f32x8 n1 = uir_floor_x8(x1 + 0.5f);
+  f32x8 n2 = uir_floor_x8(x2 + 0.5f);
+  f32x8 n3 = uir_floor_x8(x3 + 0.5f);
+  f32x8 f0 = x0 - n0;
+  f32x8 f1 = x1 - n1;
+  f32x8 f2 = x2 - n2;
+  f32x8 f3 = x3 - n3;
+  f32x8 p0 = 1.5252734e-05f * f0 + 0.0001540353f;
+  f32x8 p1 = 1.5252734e-05f * f1 + 0.0001540353f;
+  f32x8 p2 = 1.5252734e-05f * f2 + 0.0001540353f;
+  f32x8 p3 = 1.5252734e-05f * f3 + 0.0001540353f;
+  p0 = p0 * f0 + 0.0013333558f;
+  p1 = p1 * f1 + 0.0013333558f;
+  p2 = p2 * f2 + 0.0013333558f;
+  p3 = p3 * f3 + 0.0013333558f;
+  p0 = p0 * f0 + 0.009618129f;
+  p1 = p1 * f1 + 0.009618129f;
+  p2 = p2 * f2 + 0.009618129f;
+  p3 = p3 * f3 + 0.009618129f;
+  p0 = p0 * f0 + 0.05550411f;
+  p1 = p1 * f1 + 0.05550411f;
+  p2 = p2 * f2 + 0.05550411f;
+  p3 = p3 * f3 + 0.05550411f;
+  p0 = p0 * f0 + 0.2402265f;
+  p1 = p1 * f1 + 0.2402265f;
+  p2 = p2 * f2 + 0.2402265f;
+  p3 = p3 * f3 + 0.2402265f;
+  p0 = p0 * f0 + 0.6931472f;
+  p1 = p1 * f1 + 0.6931472f;
+  p2 = p2 * f2 + 0.6931472f;
+  p3 = p3 * f3 + 0.6931472f;
+  p0 = p0 * f0 + 1.0f;
+  p1 = p1 * f1 + 1.0f;
+  p2 = p2 * f2 + 1.0f;
+  p3 = p3 * f3 + 1.0f;
 #if 8 == 16 && defined __AVX512F__
-  return __builtin_ia32_scalefps512_mask(p, n, p, -1, 4);
+  x0 = __builtin_ia32_scalefps512_mask(p0, n0, p0, -1, 4);
+  x1 = __builtin_ia32_scalefps512_mask(p1, n1, p1, -1, 4);
+  x2 = __builtin_ia32_scalefps512_mask(p2, n2, p2, -1, 4);
+  x3 = __builtin_ia32_scalefps512_mask(p3, n3, p3, -1, 4);
 #else
-  u32x8 both = (u32x8)(n + 12583166.0f), half = both >> 1;
-  return p * (f32x8)(half << 23) * (f32x8)((both - half) << 23);
+  u32x8 both0 = (u32x8)(n0 + 12583166.0f), half0 = both0 >> 1;
+  u32x8 both1 = (u32x8)(n1 + 12583166.0f), half1 = both1 >> 1;
+  u32x8 both2 = (u32x8)(n2 + 12583166.0f), half2 = both2 >> 1;
+  u32x8 both3 = (u32x8)(n3 + 12583166.0f), half3 = both3 >> 1;
+  x0 = p0 * (f32x8)(half0 << 23) * (f32x8)((both0 - half0) << 23);
+  x1 = p1 * (f32x8)(half1 << 23) * (f32x8)((both1 - half1) << 23);
+  x2 = p2 * (f32x8)(half2 << 23) * (f32x8)((both2 - half2) << 23);
+  x3 = p3 * (f32x8)(half3 << 23) * (f32x8)((both3 - half3) << 23);
 #endif
+  *at0 = x0;
+  *at1 = x1;
+  *at2 = x2;
+  *at3 = x3;
 }
 UIR_INLINE f32x8 uir_max_f32_x8(f32x8 a, f32x8 b) {
 #if 8 == 16 && defined __AVX512DQ__
@@ -115,13 +169,28 @@ UIR_INLINE f32x8 uir_join2(f32x4 a, f32x4 b) {
 UIR_INTERLEAVED __attribute__((noinline)) static void uir_step0(float *restrict top_1, float *restrict y_buf_2, float *restrict x_buf_3, float *restrict e_4, int64_t i_5, uir_host host) {
   for (int64_t i_6 = 0; i_6 < 16; i_6++) {
     f32x8 v_7 = uir_splat_f32_x8(top_1[i_6] * -1.0f);
-    for (int64_t i_8 = 0; i_8 < 64; i_8++) {
-      __builtin_prefetch(&y_buf_2[16384*i_5 + 791*i_6 + 13*i_8 + 18081], 0, 2);
-      __builtin_prefetch(&x_buf_3[16384*i_5 + 791*i_6 + 13*i_8 + 18081], 0, 2);
-      f32x8 v_9 = uir_exp2_x8((*(const f32x8 *)&x_buf_3[16384*i_5 + 1024*i_6 + 16*i_8] + v_7) * uir_splat_f32_x8(1.442695f));
-      f32x8 v_10 = uir_exp2_x8((*(const f32x8 *)&x_buf_3[16384*i_5 + 1024*i_6 + 16*i_8 + 8] + v_7) * uir_splat_f32_x8(1.442695f));
-      *(f32x8 *)&e_4[1040*i_6 + 16*i_8] = v_9;
-      *(f32x8 *)&e_4[1040*i_6 + 16*i_8 + 8] = v_10;
+    for (int64_t i_8 = 0; i_8 < 32; i_8++) {
+      __builtin_prefetch(&y_buf_2[16384*i_5 + 791*i_6 + 25*i_8 + 18081], 0, 2);
+      __builtin_prefetch(&y_buf_2[16384*i_5 + 791*i_6 + 25*i_8 + 18097], 0, 2);
+      __builtin_prefetch(&x_buf_3[16384*i_5 + 791*i_6 + 25*i_8 + 18081], 0, 2);
+      __builtin_prefetch(&x_buf_3[16384*i_5 + 791*i_6 + 25*i_8 + 18097], 0, 2);
+      f32x8 shifted_9 = *(const f32x8 *)&x_buf_3[16384*i_5 + 1024*i_6 + 32*i_8] + v_7;
+      f32x8 shifted_10 = *(const f32x8 *)&x_buf_3[16384*i_5 + 1024*i_6 + 32*i_8 + 8] + v_7;
+      f32x8 shifted_11 = *(const f32x8 *)&x_buf_3[16384*i_5 + 1024*i_6 + 32*i_8 + 16] + v_7;
+      f32x8 shifted_12 = *(const f32x8 *)&x_buf_3[16384*i_5 + 1024*i_6 + 32*i_8 + 24] + v_7;
+      f32x8 e_13 = shifted_9 * uir_splat_f32_x8(1.442695f);
+      f32x8 e_14 = shifted_10 * uir_splat_f32_x8(1.442695f);
+      f32x8 e_15 = shifted_11 * uir_splat_f32_x8(1.442695f);
+      f32x8 e_16 = shifted_12 * uir_splat_f32_x8(1.442695f);
+      f32x8 v_17 = e_13;
+      f32x8 v_18 = e_14;
+      f32x8 v_19 = e_15;
+      f32x8 v_20 = e_16;
+      uir_exp2_x8_by4(&v_17, &v_18, &v_19, &v_20);
+      *(f32x8 *)&e_4[1040*i_6 + 32*i_8] = v_17;
+      *(f32x8 *)&e_4[1040*i_6 + 32*i_8 + 8] = v_18;
+      *(f32x8 *)&e_4[1040*i_6 + 32*i_8 + 16] = v_19;
+      *(f32x8 *)&e_4[1040*i_6 + 32*i_8 + 24] = v_20;
     }
   }
 }
