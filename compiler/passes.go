@@ -82,7 +82,10 @@ var passes = []pass{
 	},
 	{
 		name: "tune", when: isTuned,
-		run:     func(l *lowering) { l.schedule(schedule.Tuning) },
+		run: func(l *lowering) {
+			l.target.WeighClock(l.loops)
+			l.schedule(schedule.Tuning)
+		},
 		ensures: holds(invariant.ContiguousVectors),
 	},
 	{

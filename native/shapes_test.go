@@ -302,6 +302,9 @@ var families = []family{
 	{"sum of a window", `exactsum a1`, "f32", [3]int{301, 13, 3}, func(p *tensors, a, b, c int) {
 		p.output(p.reduce("add", p.op([]int{a, b * c}, "shrink %v 0 1 shape=[%d %d]", p.input(a, b*c+2), a, b*c), 2))
 	}},
+	{"few short rows of math", `^stage v\d+ layout a1 a2; reschedule`, "f32", [3]int{3, 13, 11}, func(p *tensors, a, b, c int) {
+		p.output(p.reduce("add", p.permute(p.apply("exp", p.input(a, b*c)), 1, 0), 1))
+	}},
 	{"few products", `^unroll a1$`, "f32", [3]int{3, 13, 11}, func(p *tensors, a, b, c int) {
 		p.output(p.reduce("mul", p.input(b*c, a), 1))
 	}},

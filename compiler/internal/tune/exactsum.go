@@ -12,80 +12,38 @@ import (
 const (
 	// minLongSum leaves shorter sums alone: their totals stay near zero, and the code costs compile time.
 	minLongSum = 1024
-	// An exact sum takes these cycles for each vector of terms, and to stitch each chunk.
-	sumVectorCycles, sumChunkCycles = 8, 24
-	// firstSerialChunks is about how many chunks fail before a total of mixed signs has moved away from zero.
-	firstSerialChunks = 3
+	// An exact sum takes these cycles for each vector of terms, and to guess and stitch each chunk.
+	sumVectorCycles, sumChunkCycles = 8, 48
+	// firstSerialTerms is about how many terms are folded one by one before a total of mixed signs has left zero.
+	firstSerialTerms = 4 * schedule.SumChunk
 )
-
-// fewFolds takes a recipe for f32 folds that are too few to fill the vectors and threads, if one beats the tile.
-func (p *proposal) fewFolds(t tile) bool {
-	if p.fold == nil || schedule.OrderFree(p.fold) {
-		return false
-	}
-	rival, chains := p.sideBySideCycles(t), p.chains(t)
-	if chains > 1 {
-		rival = min(rival, p.chainCycles(chains))
-	}
-	switch {
-	case longSum(p.fold) && p.elapsed(p.exactSumCycles(), p.volume(p.outputs...)) < rival:
-		p.exactSum()
-	case chains > 1 && rival == p.chainCycles(chains):
-		p.unroll(last(p.outputs))
-		p.parallelize(p.outputs[:len(p.outputs)-1], p.cycles(p.nest, t)/float64(chains))
-	default:
-		return false
-	}
-	return true
-}
 
 func longSum(fold *loops.Expr) bool {
 	return fold.Op == ir.Add && fold.DType == ir.F32 && len(fold.Terms()) == 1 && affine.Volume(fold.Over) >= minLongSum
 }
 
-// elapsed is how long work takes if it can only be shared out in that many equal parts.
-func (p *proposal) elapsed(cycles float64, parts int) float64 {
-	return cycles / float64(parts) * float64(schedule.CeilDiv(parts, p.threadsFor(cycles)))
-}
-
-// foldLatency is the least time that one fold takes, a term at a time.
-func (p *proposal) foldLatency() float64 { return float64(p.AddLatency * affine.Volume(p.fold.Over)) }
-
-// sideBySideCycles estimates the elapsed time of a tile, in which each term waits for the one before.
-func (p *proposal) sideBySideCycles(t tile) float64 {
-	tiles := p.volume(p.outputs...)
-	if t.lane != nil {
-		tiles = tiles / t.lane.Extent() * schedule.CeilDiv(t.lane.Extent(), t.lanes*t.vectors)
-	}
-	return p.elapsed(max(p.cycles(p.nest, t), float64(tiles)*p.foldLatency()), tiles)
-}
-
-// chains returns how many scalar folds could share a loop, to hide each other's latency.
-func (p *proposal) chains(t tile) int {
-	chains := p.volume(innermost(p.outputs))
-	if t.lane != nil || chains > 2*p.AddLatency || chains*schedule.Weight(p.value()) > tileWeight || affine.Volume(p.fold.Over) < schedule.SumChunk {
-		return 1
-	}
-	return chains
-}
-
-func (p *proposal) chainCycles(chains int) float64 {
-	groups, work := p.volume(p.outputs...)/chains, p.estimate(p.fold.Terms()[0], nil, 1)+1/p.OpsPerCycle
-	return p.elapsed(float64(groups)*max(p.foldLatency(), work*float64(chains*affine.Volume(p.fold.Over))), groups)
-}
-
 // exactSumCycles estimates the exact sums of all outputs, on one thread.
 func (p *proposal) exactSumCycles() float64 {
+	each := sumVectorCycles/float64(p.Lanes) + float64(sumChunkCycles)/schedule.SumChunk + p.termCycles()
+	return float64(p.volume(p.outputs...)) * (each*float64(affine.Volume(p.fold.Over)) + float64(firstSerialTerms*p.AddLatency))
+}
+
+// termCycles estimates what it takes to put one term of the sum in a block.
+func (p *proposal) termCycles() float64 {
 	term, k := p.fold.Terms()[0], last(p.fold.Over)
-	each := sumVectorCycles/float64(p.Lanes) + float64(sumChunkCycles)/schedule.SumChunk
-	if !schedule.InSequence(term, p.blockAxes()) {
-		compute := p.estimate(term, nil, 1) + 1
-		if lanes := p.lanesFor(k.Extent()); lanes > 0 {
-			compute = min(compute, (p.estimate(term, k, lanes)+1)/float64(lanes))
-		}
-		each += compute
+	if schedule.InSequence(term, p.blockAxes()) {
+		return 0
 	}
-	return float64(p.volume(p.outputs...)) * (each*float64(affine.Volume(p.fold.Over)) + float64(firstSerialChunks*schedule.SumChunk*p.AddLatency))
+	cycles := p.estimate(term, nil, 1) + 1
+	if lanes := p.lanesFor(k.Extent()); lanes > 0 {
+		cycles = min(cycles, (p.estimate(term, k, lanes)+1)/float64(lanes))
+	}
+	// A strided walk also fetches what lies between its elements.
+	for _, load := range loops.Find(loops.Load, term) {
+		stride := strideAlong(load.Index, k)
+		cycles += float64(min(max(stride, -stride), lineLanes)*laneBytes) / p.L2BytesPerCycle
+	}
+	return cycles
 }
 
 // sumTile is the number of terms that the lanes take together.
@@ -117,7 +75,7 @@ func (p *proposal) exactSum() {
 	if p.sumTile()%inner != 0 {
 		size = 4 * p.sumTile() / inner // so that the tile that each block leaves partly empty matters little
 	}
-	if overlaps := 8*schedule.CeilDiv(extent, size)*size > 9*extent; overlaps || schedule.InSequence(term, axes) {
+	if overlaps := 8*schedule.CeilDiv(extent, size)*size > 9*extent; overlaps || size > extent || schedule.InSequence(term, axes) {
 		size = extent
 	}
 	bytes := 0

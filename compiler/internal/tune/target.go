@@ -10,6 +10,8 @@ type Target struct {
 	Stream     int // the bytes that a loop must touch before its output is better written past the caches
 	Threads    int
 	Core
+
+	narrow bool // set by WeighClock
 }
 
 // Core is the cost model of one core. Times are in cycles, and distances in elements of four bytes.
@@ -36,13 +38,14 @@ type Core struct {
 	MaxStreams int
 	// FullClockLanes is the widest vector that does not lower the clock, and so slow the scalar code around it.
 	FullClockLanes int
+	WideClock      float64 // the clock under wider ones, as a share of the full one
 }
 
 // TypicalCore suits the x86-64 and arm64 cores of the last decade.
 var TypicalCore = Core{
 	IssueWidth: 5.5, OpsPerCycle: 3, PeakOpsPerCycle: 4, LoadCycles: 0.5, GatherCycles: 1.5, ShuffleCycles: 0.125, PermuteCycles: 1,
 	AddLatency: 4, HorizontalCycles: 16, L2BytesPerCycle: 32, ThreadCycles: 8000,
-	PageElements: 1024, FarStride: 128, MaxStreams: 32, FullClockLanes: 8,
+	PageElements: 1024, FarStride: 128, MaxStreams: 32, FullClockLanes: 4, WideClock: 0.8,
 }
 
 const (

@@ -16,7 +16,7 @@ import (
 )
 
 // Propose returns the schedule that a site should take in a pass.
-func (t Target) Propose(pass schedule.Pass, site *schedule.Site) schedule.Schedule {
+func (t *Target) Propose(pass schedule.Pass, site *schedule.Site) schedule.Schedule {
 	p := t.proposal(site)
 	switch {
 	case pass == schedule.Reordering:
@@ -52,6 +52,9 @@ type proposal struct {
 
 func (t Target) proposal(site *schedule.Site) *proposal {
 	p := &proposal{Target: t, site: site, nest: site.Nest, block: site.Block, sumBlocks: 1}
+	if t.narrow {
+		p.Lanes = t.FullClockLanes
+	}
 	if site.Threaded || site.Block != nil {
 		p.Threads = 1
 	}
