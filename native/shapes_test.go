@@ -229,6 +229,22 @@ var families = []family{
 	{"small images", vectorized, "f32", [3]int{67, 7, 7}, func(p *tensors, channels, height, width int) {
 		p.output(p.depthwise(p.input(channels, height, width), p.input(9, channels)))
 	}},
+	{"gradient of depthwise filters", `unroll a4 by 4; unroll a1`, "f32", [3]int{35, 29, 31}, func(p *tensors, channels, height, width int) {
+		filters := p.input(9, channels)
+		weighted := p.apply("mul", p.depthwise(p.input(channels, height, width), filters), p.input(channels, height, width))
+		p.output(p.op(filters.shape, "gradient %v %v", p.reduce("add", weighted, 3), filters))
+	}},
+	{"strided convolution", `split a1 .*unroll .*vectorize`, "f32", [3]int{19, 5, 7}, func(p *tensors, filters, height, width int) {
+		image := p.input(3, 2*height+2, 2*width+2)
+		var taps []tensor
+		for tap := range 9 {
+			window := p.op(nil, "shrink %v 0 %d %d shape=[3 %d %d]", image, tap/3, tap%3, 2*height, 2*width)
+			taps = append(taps, p.op(nil, "shrink %v 0 0 0 0 0 shape=[3 %d 1 %d 1]", p.reshape(window, 3, height, 2, width, 2), height, width))
+		}
+		all := []int{9, 3, filters, height, width}
+		pixels := p.spread(p.apply("stack", taps...), all, 2)
+		p.output(p.reduce("add", p.apply("mul", pixels, p.spread(p.input(9, 3, filters), all, 3, 4)), 2))
+	}},
 	{"concatenation", vectorized, "f32", [3]int{19, 45, 7}, func(p *tensors, rows, pieces, width int) {
 		all := p.padLast(p.input(rows, 1), 0, pieces*width)
 		for i := range pieces {

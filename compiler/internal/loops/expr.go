@@ -30,7 +30,7 @@ const (
 	Broadcast  // Args[0] in every lane
 	Assemble   // a vector of the scalars, or the joined vectors, in Args
 	Lane       // lane Number of Args[0]
-	Shuffle    // the lanes of Args[0] and Args[1] that Picks names
+	Shuffle    // the lanes of Args[0] and Args[1] that Picks names, which may be fewer than either has
 	Horizontal // the lanes of Args[0], folded by Op in any order
 )
 

@@ -155,7 +155,7 @@ func (p *proposal) contractionCycles(c contraction, t tile) float64 {
 	ops, loads := rows*vectors*float64(c.inner()), vectors*column+rows*row
 	// The limits do not overlap perfectly, so a tile with more slack is a little better.
 	step := max(ops/p.PeakOpsPerCycle, loads, float64(p.AddLatency), (ops+2*loads+2)/p.IssueWidth) + loads/16 + packing
-	store := rows * vectors * (1 + p.accessCycles(accessOf(c.nest.Stores[0].Index, t.lane), t.lanes))
+	store := rows * vectors * (1 + p.storeCycles(c.nest.Stores[0].Index, t))
 	tiles := affine.Volume(without(c.nest.Vars, t.lane, t.row)) *
 		schedule.CeilDiv(t.lane.Extent(), t.lanes*t.vectors) * schedule.CeilDiv(t.row.Extent(), t.rows)
 	return float64(tiles) * (step*float64(affine.Volume(c.fold.Over)) + store + p.HorizontalCycles)

@@ -57,6 +57,16 @@ func (c *Core) accessCycles(a access, lanes int) float64 {
 	return c.LoadCycles
 }
 
+// storeCycles is the cost of storing one vector of a tile. If it is the rows that lie side by side, each four of them are
+// transposed, and stored in groups of four lanes.
+func (c *Core) storeCycles(index *affine.Expr, t tile) float64 {
+	if t.rows < minLanes || accessOf(index, t.lane, t.row) != crosswise {
+		return c.accessCycles(accessOf(index, t.lane), t.lanes)
+	}
+	stored := schedule.CeilDiv(t.rows, minLanes) * minLanes
+	return (c.accessCycles(crosswise, t.lanes) + c.GatherCycles*float64(t.lanes/minLanes)) * float64(stored) / float64(t.rows)
+}
+
 // stridedCycles is the cost of a vector that is shuffled together from whole loads. It is infinite if the lanes are not
 // evenly spaced.
 func (c *Core) stridedCycles(index *affine.Expr, lane *affine.Var, lanes int) float64 {

@@ -249,24 +249,3 @@ func (m mergedTile) offsets(index *affine.Expr, first int) schedule.Offsets {
 	}
 	return offsets
 }
-
-// shareLoads enlarges a usual tile whose lanes lie a little apart, so that it also uses the elements between them. Those
-// belong to the other terms of a short fold, as in pooling, or to the other values of a short axis, as in pixels.
-func (p *proposal) shareLoads(t *tile) {
-	if t.lane == nil || t.spillEvery > 0 || !p.shortFolds() || p.cycles(p.nest, *t)*p.repeats() < minUnrolledCycles {
-		return
-	}
-	weight := p.unrolledWeight()
-	for _, load := range loops.Find(loops.Load, p.value()) {
-		stride := strideAlong(load.Index, t.lane)
-		for _, v := range without(p.nest.Vars, t.lane) {
-			if t.row == nil && stride <= schedule.MostWindows(t.lanes) && v.Extent() <= stride && schedule.UnitAlong(load.Index, v) && v.Extent()*weight <= maxMergedWeight {
-				t.row, t.rows = v, v.Extent()
-			}
-		}
-	}
-	weight *= max(t.rows, 1)
-	if t.unrollsFolds = p.fold != nil && weight <= tileWeight; t.unrollsFolds || t.row != nil && t.span == 0 && !t.stream {
-		t.vectors = evenOut(min(t.vectors, max(tileWeight/max(weight, 1), 1)), *t)
-	}
-}

@@ -20,6 +20,7 @@ type tile struct {
 	lanes, vectors int
 	row            *affine.Var
 	rows           int
+	whole          []*affine.Var // short output axes that lie wholly inside the tile
 
 	unroll       int  // the terms that a fold takes in each trip of its loop
 	unrollsFolds bool // each fold is short, and loses its loops
@@ -60,7 +61,8 @@ func (p *proposal) registerTile(t tile) {
 	laneTiles, inTile := p.split(p.site.Axis(t.lane), t.lanes*t.vectors, schedule.Overlap)
 	vector, lane := p.split(inTile, t.lanes, schedule.Overlap)
 	rowTiles, row := p.split(p.site.Axis(t.row), t.rows, schedule.Overlap)
-	within, swept := moving(row, vector, lane), laneTiles
+	copies := moving(append(p.axesOf(t.whole...), row, vector)...)
+	within, swept := append(slices.Clip(copies), lane), laneTiles
 	if t.sweepsRows {
 		swept = rowTiles
 	}
@@ -97,12 +99,14 @@ func (p *proposal) registerTile(t tile) {
 			p.add(step)
 		}
 	}
-	p.unroll(vector, row)
+	for _, a := range slices.Backward(copies) {
+		p.unroll(a)
+	}
 	p.add(schedule.Vectorize{Axis: lane})
 	if t.stream {
 		p.add(schedule.Stream{})
 	}
-	if p.hasVectorMath(t.lane) && (p.volume(row, vector) > 1 || t.unroll > 1) {
+	if p.hasVectorMath(t.lane) && (p.volume(copies...) > 1 || t.unroll > 1) {
 		p.add(schedule.Interleave{})
 	}
 	if !t.pack && t.spillEvery == 0 {

@@ -21,11 +21,34 @@ UIR_INLINE f32x$ uir_splat_f32_x$(float x) { return x - (f32x$){0}; }`},
 	{"uir_splat_i32_x$", needs{"i32x$"}, `
 UIR_INLINE i32x$ uir_splat_i32_x$(int32_t x) { return x - (i32x$){0}; }`},
 
+	// GCC converts a vector of bytes one lane at a time.
 	{"uir_load_bool_x$", needs{"i32x$", "u8x$"}, `
-UIR_INLINE i32x$ uir_load_bool_x$(const uint8_t *p) { return __builtin_convertvector(*(const u8x$ *)p, i32x$) != 0; }`},
+UIR_INLINE i32x$ uir_load_bool_x$(const uint8_t *p) {
+  typedef char bytes __attribute__((vector_size(16), aligned(1)));
+  typedef int64_t halves __attribute__((vector_size(16)));
+#if $ == 16 && defined __AVX512F__ && !defined __clang__
+  return __builtin_ia32_pmovzxbd512_mask(*(const bytes *)p, (i32x$){0}, -1) != 0;
+#elif $ == 8 && defined __AVX2__ && !defined __clang__
+  return __builtin_ia32_pmovzxbd256((bytes)(halves){(int64_t)*(const u8x$ *)p}) != 0;
+#elif $ == 4 && defined __SSE4_1__ && !defined __clang__
+  return __builtin_ia32_pmovzxbd128((bytes)(i32x$){(int32_t)*(const u8x$ *)p}) != 0;
+#else
+  return __builtin_convertvector(*(const u8x$ *)p, i32x$) != 0;
+#endif
+}`},
 
+	// Every byte of a lane of a mask is the same, so any one will do.
 	{"uir_store_bool_x$", needs{"i32x$", "u8x$"}, `
-UIR_INLINE void uir_store_bool_x$(uint8_t *p, i32x$ mask) { *(u8x$ *)p = __builtin_convertvector(mask & 1, u8x$); }`},
+UIR_INLINE void uir_store_bool_x$(uint8_t *p, i32x$ mask) {
+  typedef uint8_t bytes __attribute__((vector_size(4 * $)));
+#if $ == 4
+  *(u8x$ *)p = __builtin_shufflevector((bytes)mask & 1, (bytes)mask, 0, 4, 8, 12);
+#elif $ == 8
+  *(u8x$ *)p = __builtin_shufflevector((bytes)mask & 1, (bytes)mask, 0, 4, 8, 12, 16, 20, 24, 28);
+#else
+  *(u8x$ *)p = __builtin_convertvector(mask & 1, u8x$);
+#endif
+}`},
 
 	{"uir_stream_x$", needs{"f32x$"}, `
 UIR_INLINE void uir_stream_x$(void *p, f32x$ x) {

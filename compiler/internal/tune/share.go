@@ -1,0 +1,58 @@
+package tune
+
+import (
+	"slices"
+
+	"github.com/uirjit/uirjit/compiler/internal/affine"
+	"github.com/uirjit/uirjit/compiler/internal/loops"
+	"github.com/uirjit/uirjit/compiler/internal/schedule"
+)
+
+// minSharedCycles is the least work for which a tile takes in several transposing folds, which is a lot of code.
+const minSharedCycles = 1 << 16
+
+// shareLoads enlarges a tile whose lanes lie apart in memory, so that it makes more use of each vector that it shuffles.
+func (p *proposal) shareLoads(t *tile) {
+	if t.lane == nil || t.spillEvery > 0 {
+		return
+	}
+	switch cycles := p.cycles(p.nest, *t) * p.repeats(); {
+	case p.shortFolds() && cycles >= minUnrolledCycles:
+		p.shareWindows(t)
+	case p.fold != nil && t.unroll > 1 && cycles >= minSharedCycles:
+		p.shareTransposes(t)
+	}
+}
+
+// shareWindows uses the elements between lanes that lie a little apart. Those belong to the other terms of a short fold,
+// as in pooling, or to the other values of a short axis, as in pixels.
+func (p *proposal) shareWindows(t *tile) {
+	weight := max(p.unrolledWeight(), 1)
+	for _, load := range loops.Find(loops.Load, loops.Values(p.nest)...) {
+		stride := strideAlong(load.Index, t.lane)
+		for _, v := range without(p.nest.Vars, t.lane) {
+			between := stride <= schedule.MostWindows(t.lanes) && v.Extent() <= stride && schedule.UnitAlong(load.Index, v)
+			if between && t.row == nil && t.whole == nil && v.Extent()*weight <= maxMergedWeight {
+				t.whole = []*affine.Var{v}
+			}
+		}
+	}
+	weight *= affine.Volume(t.whole)
+	if t.unrollsFolds = p.fold != nil && weight <= tileWeight; t.unrollsFolds || t.whole != nil && !t.stream {
+		t.vectors = evenOut(min(t.vectors, max(tileWeight/weight, 1)), *t)
+	}
+}
+
+// shareTransposes takes in the short axes that some transposed operand lacks. The gradient of a depthwise filter has
+// them: all its taps multiply one image by another, each with its own shift.
+func (p *proposal) shareTransposes(t *tile) {
+	terms := p.fold.Terms()
+	for _, v := range slices.Backward(without(p.nest.Vars, t.lane)) {
+		lacked := slices.ContainsFunc(loops.Find(loops.Load, terms...), func(load *loops.Expr) bool {
+			return !load.Vars.Has(v) && accessOf(load.Index, t.lane, last(p.fold.Over)) == crosswise
+		})
+		if folds := affine.Volume(t.whole) * v.Extent(); lacked && folds <= p.Registers*3/4 && folds*schedule.Weight(terms...) <= tileWeight {
+			t.whole, t.vectors = slices.Insert(t.whole, 0, v), 1
+		}
+	}
+}
