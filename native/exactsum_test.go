@@ -16,8 +16,8 @@ import (
 
 var sumTrials = flag.Int("sums", 30000, "how many hard sums to take at each vector width")
 
-// sumTerms leaves the last tile partly empty at each width.
-const sumTerms = 1024 + 7*64 + 5
+// Both lengths leave the last tile partly empty at each width. Only the longer sum has the shortcut.
+const shortSum, longSum = 1024 + 7*64 + 5, 8192 + 7*64 + 5
 
 func sumProgram(t *testing.T, terms int) *compiler.Program {
 	return parse(t, fmt.Sprintf(`
@@ -35,6 +35,17 @@ func hardTotal(r *rand.Rand, exponent int) float32 {
 	distance := r.Uint32N(1 << []uint{4, 10, 23, 23}[r.IntN(4)])
 	mantissa := []uint32{distance, 1<<23 - 1 - distance}[r.IntN(2)]
 	return math.Float32frombits(r.Uint32N(2)<<31 | uint32(min(max(exponent, 0), 254))<<23 | mantissa)
+}
+
+func hardStart(r *rand.Rand) float32 {
+	return hardTotal(r, []int{127, r.IntN(255), r.IntN(12), 254 - r.IntN(4)}[r.IntN(4)])
+}
+
+func fill(x []float32, value float64) {
+	x[0] = float32(value)
+	for n := 1; n < len(x); n *= 2 {
+		copy(x[n:], x[:n])
+	}
 }
 
 func exponentField(x float32) int { return int(math.Float32bits(x) >> 23 & 0xff) }
@@ -68,10 +79,8 @@ func hardSum(r *rand.Rand, x []float32) {
 	}
 	nextChunk := func() { at += chunk - at%chunk + r.IntN(2)*r.IntN(chunk/2) }
 
-	for i := range x {
-		x[i] = float32(math.Copysign(0, -1))
-	}
-	put(hardTotal(r, []int{127, r.IntN(255), r.IntN(12), 254 - r.IntN(4)}[r.IntN(4)]))
+	fill(x, math.Copysign(0, -1))
+	put(hardStart(r))
 	for range 1 + r.IntN(2) {
 		// These spoil the guess: a large pair that cancels in it, or two terms that round only in the true total.
 		nextChunk()
@@ -86,6 +95,22 @@ func hardSum(r *rand.Rand, x []float32) {
 	}
 }
 
+// oneSidedSum aims at the shortcut: a few terms in one tile, nearly all of the total's sign, among zeros of that sign.
+func oneSidedSum(r *rand.Rand, x []float32) {
+	start := hardStart(r)
+	sign, tile := math.Copysign(1, float64(start)), x[1024:][:256]
+	fill(x, math.Copysign(0, sign))
+	x[0] = start
+	if r.IntN(32) == 0 {
+		x[0] = float32(math.Inf(int(sign)))
+	}
+	reach := 1 << []int{4, 12, 26}[r.IntN(3)]
+	for range 1 + r.IntN(6) {
+		term := math.Ldexp(sign*float64(r.IntN(reach))/4, max(exponentField(start), 1)-150)
+		tile[r.IntN(len(tile))] = float32([]float64{term, -term, math.Copysign(math.NaN(), sign)}[r.IntN(6)/5+r.IntN(32)/31])
+	}
+}
+
 // randomSum fills x with terms of any one scale: of mixed signs or of one, or such that most guesses fail.
 func randomSum(r *rand.Rand, x []float32) {
 	scale, bias, cancels := math.Ldexp(1, r.IntN(260)-140), []float64{0, 0.1, 1, -1}[r.IntN(4)], r.IntN(len(x))*r.IntN(2)
@@ -97,11 +122,11 @@ func randomSum(r *rand.Rand, x []float32) {
 }
 
 // firstWrongSum compares a kernel with a plain loop on that many inputs.
-func firstWrongSum(t *testing.T, program *compiler.Program, kernel *Kernel, trials int, fill func(*rand.Rand, []float32)) error {
+func firstWrongSum(t *testing.T, program *compiler.Program, kernel *Kernel, trials int, terms func(*rand.Rand, []float32)) error {
 	r, buffers := rand.New(rand.NewPCG(1, 2)), newBuffers(t, program)
 	x, y := buffers.Data()[0].F32(), buffers.Data()[1].F32()
 	for trial := range trials {
-		fill(r, x)
+		terms(r, x)
 		want := x[0]
 		for _, term := range x[1:] {
 			want += term
@@ -114,21 +139,26 @@ func firstWrongSum(t *testing.T, program *compiler.Program, kernel *Kernel, tria
 }
 
 func TestLongSumsKeepTheirOrder(t *testing.T) {
-	short, long := sumProgram(t, sumTerms), sumProgram(t, 150_001)
 	for _, width := range vectorWidths {
-		t.Run(fmt.Sprint(width, " bytes"), func(t *testing.T) {
-			t.Parallel()
-			kernel := compile(t, short, Options{VectorBytes: width})
-			must(t, firstWrongSum(t, short, kernel, *sumTrials, hardSum))
-			must(t, firstWrongSum(t, short, kernel, *sumTrials/100, randomSum))
-			must(t, firstWrongSum(t, long, compile(t, long, Options{VectorBytes: width}), *sumTrials/1000, randomSum))
-		})
+		for _, terms := range []int{shortSum, longSum, 150_001} {
+			t.Run(fmt.Sprint(width, " bytes, ", terms, " terms"), func(t *testing.T) {
+				t.Parallel()
+				program, trials := sumProgram(t, terms), *sumTrials*shortSum/terms
+				kernel := compile(t, program, Options{VectorBytes: width})
+				must(t, firstWrongSum(t, program, kernel, trials, hardSum))
+				must(t, firstWrongSum(t, program, kernel, trials, oneSidedSum))
+				must(t, firstWrongSum(t, program, kernel, trials/20, randomSum))
+			})
+		}
 	}
 }
 
+// mutant is a change to the C of a sum.
+type mutant struct{ name, old, new string }
+
 // Each mutant drops or loosens one condition of the argument. If one went unnoticed, the sums would not be hard enough.
 func TestHardSumsCatchEveryMutant(t *testing.T) {
-	mutants := []struct{ name, old, new string }{
+	catchMutants(t, shortSum, hardSum, []mutant{
 		{"the bracket may part", "differ |=", "(void)differ,"},
 		{"the starts may differ in binade", "differ = (", "differ = {0}, unused = ("},
 		{"a total may climb any distance", "together & within", "together"},
@@ -136,22 +166,30 @@ func TestHardSumsCatchEveryMutant(t *testing.T) {
 		{"the reach goes beyond the bracket", "MARGIN - 4", "MARGIN * 2"},
 		{"the end may be subnormal", " & -(end & EXPONENT)", ""},
 		{"the start may be near overflow", "normal & finite", "normal"},
-	}
+	})
+	catchMutants(t, longSum, oneSidedSum, []mutant{
+		{"a term may oppose the total", "opposed | -left", "-left"},
+		{"a term may tie", "-left | tied", "-left"},
+		{"the result may leave the binade", " || (sum ^ start) >> 23", ""},
+	})
+}
+
+func catchMutants(t *testing.T, length int, terms func(*rand.Rand, []float32), mutants []mutant) {
 	const asKernel = "#define kernel tuned_kernel\n%s\n#undef kernel\nvoid kernel(float *x, float *y) { uir_entry((void *[]){x, y}, 0, 0); }"
-	program := sumProgram(t, sumTerms)
+	program := sumProgram(t, length)
 	for _, width := range vectorWidths {
 		target, err := Options{Threads: 1, VectorBytes: width}.Target()
 		must(t, err)
 		code, err := program.RenderTuned(compiler.Auto, target)
 		must(t, err)
-		for _, mutant := range mutants {
-			t.Run(fmt.Sprint(width, " bytes, ", mutant.name), func(t *testing.T) {
+		for _, m := range mutants {
+			t.Run(fmt.Sprint(width, " bytes, ", m.name), func(t *testing.T) {
 				t.Parallel()
-				if n := strings.Count(code.Source, mutant.old); n != 1 {
-					t.Fatalf("the C has %q %d times", mutant.old, n)
+				if n := strings.Count(code.Source, m.old); n != 1 {
+					t.Fatalf("the C has %q %d times", m.old, n)
 				}
-				source := fmt.Sprintf(asKernel, strings.Replace(code.Source, mutant.old, mutant.new, 1))
-				wrong := firstWrongSum(t, program, compileC(t, program, source, toolchain.TunedFlags(width)...), *sumTrials, hardSum)
+				source := fmt.Sprintf(asKernel, strings.Replace(code.Source, m.old, m.new, 1))
+				wrong := firstWrongSum(t, program, compileC(t, program, source, toolchain.TunedFlags(width)...), *sumTrials, terms)
 				if t.Log(wrong); wrong == nil {
 					t.Error("no sum was wrong")
 				}

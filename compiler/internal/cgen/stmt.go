@@ -106,12 +106,15 @@ func (fn *function) exactSum(s loops.ExactSum) {
 	for _, span := range s.Ahead {
 		streams = append(streams, "&"+fn.element(span.Array, span.Index))
 	}
-	ahead := "0"
+	ahead, shortcut := "0", "0"
+	if s.Shortcut {
+		shortcut = fn.use("uir_" + wide("add_at_once", s.Lanes))
+	}
 	if len(streams) > 0 {
 		ahead = "(const void *[]){" + strings.Join(streams, ", ") + "}"
 	}
 	fn.line("%s;", fn.call(wide("exact_sum", s.Lanes), fn.arrays[s.Total], fn.arrays[s.Misses], "&"+fn.element(s.Terms.Array, s.Terms.Index),
-		fn.index(s.Skip), strconv.Itoa(s.Terms.Len), ahead, strconv.Itoa(len(streams))))
+		fn.index(s.Skip), strconv.Itoa(s.Terms.Len), ahead, strconv.Itoa(len(streams)), shortcut))
 }
 
 func (fn *function) declare(d loops.Declare) {

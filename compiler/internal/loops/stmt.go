@@ -177,6 +177,8 @@ type ExactSum struct {
 	Skip   *affine.Expr
 	Lanes  int
 	Ahead  []Span // prefetched meanwhile; they may reach past their arrays
+	// Shortcut first tries a quicker method, which suits terms of one sign once the total has outgrown them.
+	Shortcut bool
 }
 
 func (ExactSum) stmt()   {}

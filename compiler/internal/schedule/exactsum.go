@@ -11,8 +11,12 @@ import (
 	"github.com/uirjit/uirjit/compiler/internal/loops"
 )
 
-// SumChunk is how many terms of an exact sum each lane takes at a time.
-const SumChunk = 64
+const (
+	// SumChunk is how many terms of an exact sum each lane takes at a time.
+	SumChunk = 64
+	// minShortcutTerms is the fewest terms whose total outgrows them soon enough to repay compiling the shortcut.
+	minShortcutTerms = 8192
+)
 
 // ExactSum adds the terms of an f32 sum in vectors of Lanes, by a method that keeps every bit: see docs/exact-sum.md.
 // It takes them in blocks, each of Size iterations of Axis with all the fold's axes inside that. Unless a block lies in
@@ -49,7 +53,8 @@ func (step ExactSum) apply(s *state) error {
 	}
 	total, start := temporary(s.Builder, fold.Start(), nil, 0, nameOf(fold, nest), "the total of a long sum")
 	misses, none := temporary(s.Builder, s.Const(ir.I32, 0), nil, 0, "misses", "a long sum backs off when its guesses fail")
-	blocks := step.blocks(s, fold.Terms()[0], fold.Over[depth:], loops.ExactSum{Total: total.Array, Misses: misses.Array, Lanes: step.Lanes})
+	sum := loops.ExactSum{Total: total.Array, Misses: misses.Array, Lanes: step.Lanes, Shortcut: affine.Volume(fold.Over) >= minShortcutTerms}
+	blocks := step.blocks(s, fold.Terms()[0], fold.Over[depth:], sum)
 	s.rewrite(s.Replacing(fold, total))
 	s.body = slices.Concat([]loops.Stmt{child{Nest: start}, none}, s.Loops(fold.Over[:depth], blocks...), s.body)
 	s.made = append(s.made, total)

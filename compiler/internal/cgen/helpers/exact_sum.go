@@ -60,19 +60,49 @@ UIR_INLINE f32x$ uir_sums_before_x$(const float *tile, int32_t first) {
   return sums;
 }`},
 
+	// The shortcut for terms of the total's sign: it returns whether it could add a whole tile to the total.
+	// Unless the first terms are small beside the total, a tie is too likely for a try to pay.
+	{"uir_add_at_once_x$", needs{"f32x$", "u32x$", "uir_any_x$", "i32x$", "uir_across_add_i32_x$"}, `
+static bool uir_add_at_once_x$(float *total, const float *tile) {
+  const f32x$ *p = (const f32x$ *)tile;
+  uint32_t start;
+  memcpy(&start, total, 4);
+  uint32_t exponent = start >> 23 & 0xff;
+  u32x$ starts = start - (u32x$){0};
+  if (exponent == 0xff || uir_any_x$((i32x$)((((u32x$)*p ^ (start & INT32_MIN)) >> 23) + 12) > (int32_t)exponent)) return false;
+  f32x$ a = (f32x$)starts, b = a, twin_a = (f32x$)(starts ^ 1), twin_b = twin_a;
+  u32x$ opposed = {0};
+  for (const f32x$ *end = p + 64; p < end; p += 2) {
+    a += p[0], twin_a += p[0], b += p[1], twin_b += p[1];
+    opposed |= ((u32x$)p[0] ^ starts) | ((u32x$)p[1] ^ starts);
+  }
+  u32x$ left = (((u32x$)a ^ starts) | ((u32x$)b ^ starts) | ((u32x$)twin_a ^ starts) | ((u32x$)twin_b ^ starts)) >> 23;
+  u32x$ tied = ~(((u32x$)a ^ (u32x$)twin_a) & ((u32x$)b ^ (u32x$)twin_b)) << 31;
+  uint32_t sum = start + uir_across_add_i32_x$((i32x$)((u32x$)a + (u32x$)b - 2 * start));
+  if (uir_any_x$((i32x$)(opposed | -left | tied) >> 31) || (sum ^ start) >> 23) return false;
+  memcpy(total, &sum, 4);
+  return true;
+}`},
+
 	// Adds terms from done up to n to a total. It may read those before done too. misses counts the tiles since the last
 	// that went well. While it works on a term, it prefetches the same element of each of the streams ahead.
+	// The shortcut is passed in, if at all, so that a program of short sums need not compile it.
 	{"uir_exact_sum_x$", needs{"u32x$", "uir_sums_before_x$", "f32x$", "i32x$", "uir_chunk_rows_x$", "uir_alternate_x$", "uir_max_i32_x$"}, `
 __attribute__((noinline)) static void uir_exact_sum_x$(float *sum, int32_t *misses, const float *terms, int64_t done, int64_t n,
-                                                       const void *const *ahead, int64_t streams) {
+                                                       const void *const *ahead, int64_t streams, bool (*at_once)(float *, const float *)) {
   enum { CHUNK = 64, TILE = CHUNK * $, MARGIN = TILE / 2, EXPONENT = 0xff << 23, BINADE = 1 << 23 };
-  union { float value; uint32_t bits; } total = {*sum};
   while (done < n) {
+    if (at_once && done <= n - TILE && at_once(sum, terms + done)) {
+      done += TILE;
+      continue;
+    }
     /* The last tile moves back, and its chunks begin at the first that is wholly undone. */
     int64_t at = done < n - TILE ? done : n - TILE, first = (uint32_t)(done - at + CHUNK - 1) / CHUNK;
     uint32_t missed = (*misses)++;
     if (at < 0 || 4 * first > 3 * $ || (missed % 32 && (missed > 32 || missed & (missed - 1)))) first = $;
+    union { float value; uint32_t bits; } total = {*sum};
     for (; done < at + first * CHUNK; done++) total.value += terms[done];
+    *sum = total.value;
     if (first == $) continue;
 
     const float *tile = terms + at;
@@ -119,8 +149,7 @@ __attribute__((noinline)) static void uir_exact_sum_x$(float *sum, int32_t *miss
       }
     }
     if (8 * serial < 5 * $) *misses = 0;
-    done = at + TILE;
+    *sum = total.value, done = at + TILE;
   }
-  *sum = total.value;
 }`},
 }
