@@ -113,7 +113,7 @@ func (w *nestWriter) fold(x shaped, axes int) shaped {
 
 func (w *nestWriter) step(x shaped) shaped {
 	rank := len(x.shape)
-	switch choice := w.IntN(9); {
+	switch choice := w.IntN(11); {
 	case rank == 0:
 		return w.combine(w.repeat(x, 0, 19), w.input(19))
 	case choice == 0:
@@ -141,6 +141,8 @@ func (w *nestWriter) step(x shaped) shaped {
 		return w.through(x)
 	case choice == 6:
 		return w.op(x.shape, "stage %v", x)
+	case choice >= 9:
+		return w.stencil(w.stencil(x))
 	case choice == 7:
 		return w.permute(x, w.Perm(rank))
 	}
@@ -148,6 +150,28 @@ func (w *nestWriter) step(x shaped) shaped {
 		x = w.op(x.shape, "sin %v", x)
 	}
 	return w.combine(x, w.input(x.shape...))
+}
+
+// stencil combines shifted windows of x, or of x with a border.
+func (w *nestWriter) stencil(x shaped) shaped {
+	pads, shape := make([]int, 2*len(x.shape)), slices.Clone(x.shape)
+	for i := range pads {
+		pads[i] = pick(w.Rand, 0, 0, 0, 1)
+		shape[i/2] += pads[i]
+	}
+	x = w.op(slices.Clone(shape), "pad %v pads=%v", x, pads)
+	for axis := range shape {
+		shape[axis] = max(shape[axis]-w.IntN(3), 2)
+		shape[axis] = min(shape[axis], x.shape[axis])
+	}
+	window := func() shaped {
+		var starts []int
+		for axis, extent := range shape {
+			starts = append(starts, w.IntN(x.shape[axis]-extent+1))
+		}
+		return w.op(shape, "shrink %v %s shape=%v", x, strings.Trim(fmt.Sprint(starts), "[]"), shape)
+	}
+	return w.combine(w.combine(window(), window()), window())
 }
 
 // through stores x in a buffer, which may be one that earlier nests read, or adds it in place. Then it loads it again.

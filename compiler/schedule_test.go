@@ -47,8 +47,10 @@ func (w *stepWriter) step(kind int) schedule.Step {
 	r, newAxis, place := w.Rand, schedule.Axis(w.axes+1), pick(w.Rand, 0, w.axis())
 	switch kind {
 	case 0:
-		with := pick(r, []int{1}, []int{1}, []int{2}, []int{1, 2}, []int{1, 3})
-		return pick[schedule.Step](r, schedule.Fuse{Axis: pick(r, 1, 1, w.axis()), With: with}, schedule.Join{With: with})
+		with := pick(r, []int{1}, []int{1}, []int{2}, []int{1, 2}, []int{1, 3}, []int{1, 2, 3}, []int{1, 2, 3, 4, 5})
+		strips := schedule.Strips{Size: 1 + r.IntN(pick(r, 4, 40)), Planes: pick(r, 0, 0, 2, 3, 4), Axis: newAxis, With: with}
+		fuse := schedule.Fuse{Axis: pick(r, 1, 1, w.axis()), With: with}
+		return pick[schedule.Step](r, fuse, fuse, fuse, schedule.Join{With: with}, strips)
 	case 1, 2, 3:
 		return schedule.Split{Axis: pick(r, 1, w.axis()), Size: pick(r, 1, 2, 3, 4, 4, 4, 8, 8, 16), Inner: newAxis, Tail: schedule.Tail(r.IntN(3))}
 	case 4:
@@ -79,7 +81,7 @@ func (w *stepWriter) step(kind int) schedule.Step {
 	case 18:
 		return schedule.Prefetch{}
 	}
-	return schedule.Parallelize{Axes: pick(r, []schedule.Axis{1}, []schedule.Axis{1, 2}, w.someAxes()), Chunk: r.IntN(4)}
+	return schedule.Parallelize{Axes: pick(r, []schedule.Axis{1}, []schedule.Axis{w.axis()}, []schedule.Axis{1, 2}, w.someAxes()), Chunk: r.IntN(4)}
 }
 
 const stepKinds = 20
@@ -87,7 +89,7 @@ const stepKinds = 20
 func (w *stepWriter) add(step schedule.Step) {
 	w.steps = append(w.steps, step)
 	switch step := step.(type) {
-	case schedule.Split:
+	case schedule.Split, schedule.Strips:
 		w.axes++
 	case schedule.Spill:
 		w.axes = max(w.axes, int(step.Inner))
@@ -246,6 +248,42 @@ func TestRandomSchedulesAreRefusedOrKeepTheBits(t *testing.T) {
 	t.Logf("%d of %d blind lists were legal, beside %d guided ones; their steps: %v", counts.blindLegal, counts.blind, counts.guided, counts.steps)
 	if len(counts.steps) != len(schedule.Names()) || counts.blindLegal == 0 || counts.blindLegal == counts.blind {
 		t.Errorf("the lists do not cover all of %v, legal and not", schedule.Names())
+	}
+}
+
+// Random steps seldom reach far, so here each nest takes in as many later ones as it may, whatever that costs.
+func TestLongestStripsAndJoinsKeepTheBits(t *testing.T) {
+	longest := map[string]int{}
+	for seed := *scheduleSeed; seed < *scheduleSeed+*scheduledPrograms; seed++ {
+		r := rand.New(rand.NewPCG(uint64(seed), 1))
+		text := randomNests(r)
+		p := mustParse(t, text)
+		l, err := p.newLowering(pick(r, Auto, Auto, Materialized), &Target{VectorBytes: 16, Threads: 2})
+		if err != nil {
+			t.Fatal(err)
+		}
+		l.propose = func(pass schedule.Pass, site *schedule.Site) schedule.Schedule {
+			best := l.target.Propose(pass, site)
+			strips := schedule.Strips{Size: 1 + r.IntN(pick(r, 3, 30)), Planes: pick(r, 0, 0, 0, 2, 3), Axis: 99}
+			for place, joins := 1, r.IntN(4) == 0; place < len(site.Statements); place++ {
+				more := strips
+				more.With = append(slices.Clip(strips.With), place)
+				tried := schedule.Schedule{more, schedule.Prefetch{}, schedule.Parallelize{Axes: []schedule.Axis{more.Axis}}}
+				if joins {
+					tried = schedule.Schedule{schedule.Join{With: more.With}}
+				}
+				if name := schedule.Name(tried[0]); site.Check(tried) == nil {
+					best, strips, longest[name] = tried, more, max(longest[name], len(more.With))
+				}
+			}
+			return best
+		}
+		if err := checkBits(t, r, p, l); err != nil {
+			t.Fatalf("seed %d: %v\n%s\n%s", seed, err, text, strings.Join(scheduleLines(l.sites[schedule.Tuning], "", true), "\n"))
+		}
+	}
+	if longest["strips"] < 5 || longest["join"] < 2 {
+		t.Errorf("the longest took in only %v", longest)
 	}
 }
 

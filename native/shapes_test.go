@@ -134,6 +134,13 @@ func (p *tensors) depthwise(image, filters tensor) tensor {
 	return p.reduce("add", p.apply("mul", taps, p.spread(filters, taps.shape, 2, 3)), 1)
 }
 
+// smooth adds the four neighbours of each inner pixel.
+func (p *tensors) smooth(image tensor) tensor {
+	shape := []int{image.shape[0], image.shape[1] - 2, image.shape[2] - 2}
+	tap := func(y, x int) tensor { return p.op(shape, "shrink %v 0 %d %d shape=%v", image, y, x, shape) }
+	return p.apply("add", p.apply("add", tap(0, 1), tap(1, 0)), p.apply("add", tap(1, 2), tap(2, 1)))
+}
+
 // A technique is a pattern that the steps of one schedule match.
 const (
 	vectorized = `vectorize`
@@ -201,6 +208,16 @@ var families = []family{
 			return p.op([]int{channels * height, width}, "shrink %v %d %d shape=[%d %d]", padded, y, x, channels*height, width)
 		}
 		p.output(p.apply("add", p.apply("add", tap(0, 1), tap(1, 0)), p.apply("add", tap(1, 2), tap(2, 1))))
+	}},
+	{"chain of stencils", `strips of \d+ planes 2 .*parallelize`, "f32", [3]int{2, 301, 70}, func(p *tensors, planes, height, width int) {
+		p.output(p.smooth(p.smooth(p.smooth(p.input(planes, height+6, width+6)))))
+	}},
+	{"chain of padded stencils", `strips of \d+ into .*parallelize`, "i32", [3]int{3, 145, 70}, func(p *tensors, a, b, width int) {
+		x := p.input(1, a*b, width)
+		for range 3 {
+			x = p.smooth(p.op([]int{1, a*b + 2, width + 2}, "pad %v pads=[0 0 1 1 1 1]", x))
+		}
+		p.output(x)
 	}},
 	{"pooling", vectorized, "f32", [3]int{5, 19, 41}, func(p *tensors, channels, height, width int) {
 		p.output(p.reduce("max", p.windows(p.input(channels, height, width)), 1))

@@ -76,7 +76,7 @@ func (f *Fusion) Add(nest loops.Nest) {
 	f.note(nest)
 }
 
-// Block is one trip of the loop that fused nests share.
+// Block is one trip of the loop that fused nests share. A strip is one too, but has neither a row nor pitches.
 type Block struct {
 	*Fusion
 	Shrunk []*loops.Array // the temporaries that now hold only this block
@@ -84,6 +84,7 @@ type Block struct {
 	counter *affine.Var  // of the blocks
 	within  *affine.Var  // counts the rows of one
 	row     *affine.Expr // the row that those two stand for
+	next    []loops.Span // the memory that the next block goes through
 	ahead   []loops.Nest // what the nests' own schedules compute once, before all blocks
 }
 
@@ -105,7 +106,7 @@ func (b *Block) Invariant(e *loops.Expr, counters []*affine.Var) bool {
 		if n.Kind == loops.Read {
 			return !slices.Contains(loops.Nodes(outside...), n)
 		}
-		return n.Array != nil && (b.Pitch[n.Array] > 0 || b.Touched[n.Array] == 0)
+		return n.Array != nil && (b.written[n.Array] || b.Touched[n.Array] == 0)
 	})
 }
 
@@ -171,7 +172,7 @@ func (step Shrink) syntax(t *text) Step {
 	return step
 }
 
-var errNotFused = errors.New("it needs an earlier fuse")
+var errNotFused = errors.New("it needs an earlier fuse or strips")
 
 func (step Shrink) apply(s *state) error {
 	b := s.block

@@ -8,7 +8,7 @@ import (
 	"github.com/uirjit/uirjit/compiler/internal/loops"
 )
 
-// group is what Fuse and Join know of the statements that they bring together.
+// group is what Fuse, Join and Strips know of the statements that they bring together.
 type group struct {
 	Touched map[*loops.Array]int // how often the statements use each array
 
@@ -61,6 +61,9 @@ func (g *group) gather(statements []loops.Stmt, places []int, take func(loops.St
 func (schedule Schedule) Places() []int {
 	if join, found := Find[Join](schedule); found {
 		return join.With
+	}
+	if strips, found := Find[Strips](schedule); found {
+		return strips.With
 	}
 	fuse, _ := Find[Fuse](schedule)
 	return fuse.With

@@ -13,7 +13,7 @@ import (
 // maxBurst is the most cache lines of one span that are asked for in one place.
 const maxBurst = 8
 
-// Prefetch has each block of fused rows ask for the memory of the next.
+// Prefetch has each block of fused rows, or each strip, ask for the memory of the next.
 type Prefetch struct{}
 
 func (step Prefetch) syntax(t *text) Step {
@@ -49,6 +49,24 @@ func (f *Fusion) FirstRows(leftOut []*loops.Array) []loops.Span {
 	return rows
 }
 
+// nextRows returns the memory of the block of rows after this one.
+func (b *Block) nextRows() []loops.Span {
+	spans := b.FirstRows(b.Shrunk)
+	for i := range spans {
+		spans[i].Len *= b.Rows()
+		spans[i].Index = spans[i].Index.Add(b.counter.Expr().Plus(1).Times(spans[i].Len))
+	}
+	return spans
+}
+
+// Traffic is the bytes that all blocks together read and write outside the cache.
+func (b *Block) Traffic() (bytes int) {
+	for _, span := range b.next {
+		bytes += b.Count() * span.Len * span.Array.DType.Size()
+	}
+	return bytes
+}
+
 // prefetches asks for the next block of each array, unless body streams to it.
 func (b *Block) prefetches(body []loops.Stmt) []loops.Stmt {
 	streamed := map[*loops.Array]bool{}
@@ -58,10 +76,8 @@ func (b *Block) prefetches(body []loops.Stmt) []loops.Stmt {
 		}
 	})
 	var result []loops.Stmt
-	for _, span := range b.FirstRows(b.Shrunk) {
+	for _, span := range b.next {
 		if !streamed[span.Array] {
-			span.Len *= b.Rows()
-			span.Index = span.Index.Add(b.counter.Expr().Plus(1).Times(span.Len))
 			result = append(result, loops.Prefetch{Span: span})
 		}
 	}

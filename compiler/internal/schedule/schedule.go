@@ -48,7 +48,7 @@ type Step interface {
 // steps has one step of each kind.
 var steps = []Step{
 	Split{}, Cut{}, Reorder{}, Merge{}, Unroll{}, Vectorize{}, Stage{}, Spill{}, SplitFold{}, ExactSum{}, Fuse{}, Shrink{},
-	Join{}, Reschedule{}, Stream{}, Interleave{}, Prefetch{}, Parallelize{},
+	Join{}, Strips{}, Reschedule{}, Stream{}, Interleave{}, Prefetch{}, Parallelize{},
 }
 
 // Find returns the first step of type S in a schedule.
@@ -109,6 +109,8 @@ func (schedule Schedule) each(pass Pass, apply func(Step) error) error {
 			err = fmt.Errorf("this pass takes no such step")
 		case len(schedule) > 1 && Has[Join](schedule):
 			err = errJoinsAlone
+		case i > 0 && Has[Strips](schedule[i:i+1]):
+			err = fmt.Errorf("it must be the first step")
 		case !isFinal(step) && i > 0 && isFinal(schedule[i-1]):
 			err = fmt.Errorf("it must come before %q", schedule[i-1:i])
 		case isFinal(step) && slices.ContainsFunc(schedule[:i], func(earlier Step) bool { return Name(earlier) == Name(step) }):

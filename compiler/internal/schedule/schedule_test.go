@@ -85,6 +85,15 @@ var programs = map[string]func(w *writer) []loops.Stmt{
 		x := array("x", ir.F32)
 		return []loops.Stmt{w.store(array("t", ir.F32), w.Load(x, w.index(w.j, w.i))), w.copy(x, array("u", ir.F32))}
 	},
+	// Statement 1 writes the last columns, beside those of the first, and 2 writes some of each again.
+	"pieces": func(w *writer) []loops.Stmt {
+		x, y := array("x", ir.F32), array("y", ir.F32)
+		columns := func(from, n int) loops.Stmt {
+			j := w.Space.Counter("j", n)
+			return loops.NewNest([]*affine.Var{w.i, j}, y, w.index(w.i, j).Plus(from), w.Load(x, w.index(w.i, j)))
+		}
+		return []loops.Stmt{columns(0, 17), columns(17, 3), columns(16, 2)}
+	},
 	"shifting loop": func(w *writer) []loops.Stmt {
 		x := array("x", ir.F32)
 		return []loops.Stmt{w.Loop(w.j, loops.NewNest(nil, x, w.j.Expr().Plus(1), w.Load(x, w.j.Expr())))}
@@ -196,6 +205,18 @@ func TestLegality(t *testing.T) {
 		{"overwrite a transpose", "join with 1", "what other points use"},
 		{"f32 sum", "join with", "at least one"},
 
+		{"chain", "strips of 40 into a2 with 1 2; prefetch; parallelize a2 by 1", ""},
+		{"chain", "strips of 5 planes 10 into a2 with 1", ""},
+		{"chain", "strips of 5 planes 10 into a2 with 1 2", "statement 2: it must read an earlier nest's result at even steps, within one plane"},
+		{"chain", "strips of 5 planes 7 into a2 with 1", "no multiple of the planes"},
+		{"chain", "strips of 200 into a2 with 1", "from 2 to"},
+		{"chain", "strips of 40 into a2 with 1; unroll a2", "their own schedules"},
+		{"chain", rows + "strips of 40 into a3 with 1", "the first step"},
+		{"overwrite", "strips of 40 into a2 with 1", "overwrites"},
+		{"update", "strips of 40 into a2 with", "not read them"},
+		{"pieces", "strips of 40 into a3 with 1", ""},
+		{"pieces", "strips of 40 into a3 with 1 2", "statement 2: it overwrites"},
+
 		{"thread loop", "split a1 by 8 into a2 peel; vectorize a2; parallelize a1 by 1", ""},
 		{"thread loop", "split a1 by 8 into a2 overlap; vectorize a2", "peels"},
 		{"shifting loop", "split a1 by 8 into a2 peel; vectorize a2", "no other iteration touches"},
@@ -252,12 +273,14 @@ func TestTextParsesBack(t *testing.T) {
 	want := Schedule{
 		Split{1, 8, 4, Overlap}, Cut{2, []int{1, 9}}, Reorder{[]Axis{2, 1}}, Unroll{3, 4}, Vectorize{4},
 		Stage{Value: 3, Inside: 1, Layout: []Axis{3, 4}, Pitch: 32}, Stage{Value: Output, Ahead: true}, Spill{3, 8, 5, 1},
-		SplitFold{3, 9}, ExactSum{3, 256, 8, true}, Fuse{1, []int{1, 3}}, Shrink{1, 48}, Join{[]int{2}}, Reschedule{1}, Stream{}, Interleave{},
+		SplitFold{3, 9}, ExactSum{3, 256, 8, true}, Fuse{1, []int{1, 3}}, Shrink{1, 48}, Join{[]int{2}},
+		Strips{64, 3, 6, []int{1, 2}}, Reschedule{1}, Stream{}, Interleave{},
 		Prefetch{}, Parallelize{[]Axis{1, 2}, 4},
 	}
 	const text = "split a1 by 8 into a4 overlap; cut a2 at 1 9; reorder a2 a1; unroll a3 by 4; vectorize a4; " +
 		"stage v3 inside a1 layout a3 a4 pitch 32; stage output ahead layout; spill a3 every 8 into a5 inside a1; " +
-		"splitfold a3 into v9; exactsum a3 by 256 lanes 8 ahead; fuse a1 with 1 3; shrink 1 pitch 48; join with 2; reschedule inside a1; " +
+		"splitfold a3 into v9; exactsum a3 by 256 lanes 8 ahead; fuse a1 with 1 3; shrink 1 pitch 48; join with 2; " +
+		"strips of 64 planes 3 into a6 with 1 2; reschedule inside a1; " +
 		"stream; interleave; prefetch; parallelize a1 a2 by 4"
 	if want.String() != text {
 		t.Errorf("it prints as %s", want)

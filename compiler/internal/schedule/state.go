@@ -76,6 +76,9 @@ func newState(site *Site, schedule Schedule) *state {
 }
 
 func (s *state) apply(step Step) error {
+	if s.block != nil && s.block.Row == nil && !followsStrips(step) {
+		return errors.New("the nests of a strip take it in their own schedules")
+	}
 	switch step.(type) {
 	case Split, Shrink:
 	default:
@@ -286,7 +289,9 @@ func (s *state) finish() []loops.Stmt {
 	result := run.block(s.passed, Site{Parent: site.Parent, Threaded: site.Threaded, Block: site.Block})
 	if s.block != nil {
 		s.openBlock()
-		inside.Block = s.block
+		if inside.Block = s.block; s.block.Row != nil {
+			s.block.next = s.block.nextRows()
+		}
 	}
 	if len(s.ahead) > 0 {
 		site.Block.ahead = append(site.Block.ahead, s.ahead...)

@@ -13,13 +13,11 @@ const maxFused = 24
 
 // together takes the recipe that runs this nest with later ones, if there is one.
 func (p *proposal) together() bool {
-	f, places := p.longestFusion()
-	if f != nil {
-		p.rowBlocks(f, places)
-	} else if len(places) > 0 {
-		p.add(schedule.Join{With: places[1:]})
+	recipe, _ := p.longestFusion()
+	if recipe != nil {
+		recipe()
 	}
-	return len(places) > 0
+	return recipe != nil
 }
 
 // rowBlocks is the recipe for nests that go row by row. They run together, on a block of rows that stays in cache.
@@ -58,24 +56,30 @@ func traffic(f *schedule.Fusion, shrunk []*loops.Array, rows int) int {
 	return bytes
 }
 
-// longestFusion finds the most nests that are worth running with this one, and their places, of which there may be none.
-// They share a loop over rows if it returns a fusion, and otherwise join.
-func (p *proposal) longestFusion() (best *schedule.Fusion, places []int) {
+// longestFusion finds the most nests that are worth running with this one. It returns the recipe for that and their
+// places, or nil. Of recipes that take equally many, the first keeps its data nearest to the registers.
+func (p *proposal) longestFusion() (recipe func(), places []int) {
 	statements := p.site.Statements[:min(len(p.site.Statements), maxFused)]
 	if len(statements) < 2 {
 		return nil, nil
 	}
-	first := statements[0].(loops.Nest)
-	if places = p.longestJoin(statements); p.site.Block != nil || p.cycles(first, tile{}) < p.ThreadCycles {
-		return nil, places
+	if joined := p.longestJoin(statements); joined != nil {
+		recipe, places = func() { p.add(schedule.Join{With: joined[1:]}) }, joined
 	}
-	for n := len(first.Vars); n >= 1; n-- {
+	if p.site.Block != nil {
+		return recipe, places
+	}
+	first := statements[0].(loops.Nest)
+	for n := len(first.Vars); n >= 1 && p.cycles(first, tile{}) >= p.ThreadCycles; n-- {
 		f := p.site.Fusion(affine.Volume(first.Vars[:n]))
 		if taken := p.gather(f, statements); len(taken) > max(1, len(places)) && p.blockRows(f) > 0 {
-			best, places = f, taken
+			recipe, places = func() { p.rowBlocks(f, taken) }, taken
 		}
 	}
-	return best, places
+	if s, found := p.longestChain(max(1, len(places))); found {
+		recipe, places = func() { p.strips(s) }, slices.Concat([]int{0}, s.With)
+	}
+	return recipe, places
 }
 
 // gather adds statements to a fusion for as long as it can, and returns their places.

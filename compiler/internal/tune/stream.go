@@ -14,8 +14,8 @@ import (
 // worthStreaming reports whether the output of a nest without folds is better written past the caches.
 func (p *proposal) worthStreaming() bool {
 	bytes := footprint(p.nest)
-	if b := p.block; b != nil {
-		bytes = traffic(b.Fusion, b.Shrunk, b.Rows()*b.Count())
+	if p.block != nil {
+		bytes = p.block.Traffic()
 	}
 	stays := func(store loops.Store) bool {
 		return store.Array.DType == ir.Bool || p.block != nil && p.block.Touched[store.Array] != 1 // the block has a use for it
