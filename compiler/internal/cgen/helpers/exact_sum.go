@@ -39,6 +39,14 @@ var exactSum = []helper{
 #define uir_chunk_rows_x16(p) \
   uir_join4(*(const f32x4 *)(p), *(const f32x4 *)(p + 256), *(const f32x4 *)(p + 512), *(const f32x4 *)(p + 768))`},
 
+	// The larger of a magnitude and that of x. It may overlook a NaN.
+	{"uir_peak_x$", needs{"f32x$", "uir_max_i32_x$", "i32x$"}, `
+#if $ == 16 && defined __AVX512DQ__
+#define uir_peak_x$(peak, x) __builtin_ia32_rangeps512_mask(peak, x, 11, x, -1, 4)
+#else
+#define uir_peak_x$(peak, x) (f32x$)uir_max_i32_x$((i32x$)peak, (i32x$)x & 0x7fffffff)
+#endif`},
+
 	// For each chunk of a tile, about the sum of those from first up to it. Up to first it is -0.0, which changes no total.
 	{"uir_sums_before_x$", needs{"f32x$", "uir_add_pairs_x$", "uir_swap_x$", "uir_slide_x$", "uir_where_f32_x$", "i32x$"}, `
 UIR_INLINE f32x$ uir_sums_before_x$(const float *tile, int32_t first) {
@@ -87,10 +95,10 @@ static bool uir_add_at_once_x$(float *total, const float *tile) {
 	// Adds terms from done up to n to a total. It may read those before done too. misses counts the tiles since the last
 	// that went well. While it works on a term, it prefetches the same element of each of the streams ahead.
 	// The shortcut is passed in, if at all, so that a program of short sums need not compile it.
-	{"uir_exact_sum_x$", needs{"u32x$", "uir_sums_before_x$", "f32x$", "i32x$", "uir_chunk_rows_x$", "uir_alternate_x$", "uir_max_i32_x$"}, `
+	{"uir_exact_sum_x$", needs{"u32x$", "uir_sums_before_x$", "f32x$", "uir_chunk_rows_x$", "uir_alternate_x$", "uir_peak_x$", "i32x$"}, `
 __attribute__((noinline)) static void uir_exact_sum_x$(float *sum, int32_t *misses, const float *terms, int64_t done, int64_t n,
                                                        const void *const *ahead, int64_t streams, bool (*at_once)(float *, const float *)) {
-  enum { CHUNK = 64, TILE = CHUNK * $, MARGIN = TILE / 2, EXPONENT = 0xff << 23, BINADE = 1 << 23 };
+  enum { CHUNK = 64, TILE = CHUNK * $, MARGIN = 256, EXPONENT = 0xff << 23, BINADE = 1 << 23 };
   while (done < n) {
     if (at_once && done <= n - TILE && at_once(sum, terms + done)) {
       done += TILE;
@@ -109,7 +117,7 @@ __attribute__((noinline)) static void uir_exact_sum_x$(float *sum, int32_t *miss
     u32x$ guess = (u32x$)(total.value + uir_sums_before_x$(tile, first));
     f32x$ even = (f32x$)guess, low = (f32x$)(guess + (1 - MARGIN)), other = (f32x$)(guess + 2), high = (f32x$)(guess + (3 + MARGIN));
     u32x$ differ = (u32x$)low ^ (u32x$)high;
-    i32x$ peak = {0};
+    f32x$ peak = {0};
     for (int64_t i = 0; i < CHUNK; i += 4) {
       for (int64_t s = 0; s < streams; s++) {
         const float *next = (const float *)ahead[s] + at + i * $;
@@ -122,7 +130,7 @@ __attribute__((noinline)) static void uir_exact_sum_x$(float *sum, int32_t *miss
       f32x$ ab0 = uir_alternate_x$(a, b, 0), cd0 = uir_alternate_x$(c, d, 0), ab1 = uir_alternate_x$(a, b, 1), cd1 = uir_alternate_x$(c, d, 1), x;
 #define UIR_STEP(ab, cd, odd) \
       x = uir_alternate_x$(ab, cd, odd), even += x, low += x, other += x, high += x; \
-      differ |= (u32x$)low ^ (u32x$)high, peak = uir_max_i32_x$(peak, (i32x$)high & 0x7fffffff);
+      differ |= (u32x$)low ^ (u32x$)high, peak = uir_peak_x$(peak, high);
       UIR_STEP(ab0, cd0, 0) UIR_STEP(ab1, cd1, 0) UIR_STEP(ab0, cd0, 1) UIR_STEP(ab1, cd1, 1)
 #undef UIR_STEP
     }
@@ -130,7 +138,7 @@ __attribute__((noinline)) static void uir_exact_sum_x$(float *sum, int32_t *miss
     /* Each condition is the sign of a difference. */
     u32x$ end = (u32x$)even, power = guess & EXPONENT;
     u32x$ together = (differ >> 23) - 1, within = (u32x$)peak - (power + 2 * BINADE);
-    u32x$ normal = -power & -(end & EXPONENT), finite = power - 254 * BINADE;
+    u32x$ normal = -power & -(end & EXPONENT), finite = (power - 254 * BINADE) & ((end & EXPONENT) - EXPONENT);
     u32x$ good = (u32x$)((i32x$)(together & within & normal & finite) >> 31);
     u32x$ scale = (u32x$)__builtin_convertvector((f32x$)(good & ((guess & -BINADE) - (end & -BINADE) + 129 * BINADE)), i32x$);
     enum { GUESS = 4, REACH, SCALE };
