@@ -145,8 +145,8 @@ func TestConvertedProgramsRenderAlike(t *testing.T) {
 		}
 		converted := mustParseAs(t, SecondEdition, text)
 		for _, target := range []*Target{nil, {VectorBytes: 32, Threads: 2}} {
-			want, _ := p.render(Fused, target)
-			if got, err := converted.render(Fused, target); err != nil || !cmp.Equal(got, want) {
+			want, _, _ := p.render(Fused, target)
+			if got, _, err := converted.render(Fused, target); err != nil || !cmp.Equal(got, want) {
 				t.Errorf("%s: %v (-first +second):\n%s", name, err, cmp.Diff(want, got))
 			}
 		}

@@ -107,6 +107,18 @@ func (m *evaluator) block(body []loops.Stmt) {
 			}
 			terms := m.load(s.Terms.Array, m.index(s.Terms.Index), s.Terms.Len)[m.index(s.Skip):]
 			m.store(s.Total, 0, foldAll(ir.Add, ir.F32, slices.Concat(m.load(s.Total, 0, 1), terms)))
+		case *loops.Call:
+			callee := &evaluator{arrays: map[*loops.Array][]uint32{}, locals: map[*loops.Local][]uint32{}, vars: map[*affine.Var]int{}}
+			for i, span := range slices.Concat(s.Reads, s.Writes) {
+				if m.arrays[span.Array] == nil { // only calls use it, so it has no declaration
+					m.block([]loops.Stmt{loops.Declare{Array: span.Array}})
+				}
+				callee.arrays[s.Function.Buffers[i]] = m.arrays[span.Array][span.Index.Const:][:span.Len]
+			}
+			for i, bits := range s.Literals {
+				callee.locals[s.Function.Literals[i]] = []uint32{bits}
+			}
+			callee.block(s.Function.Body)
 		case loops.Routine:
 			m.block(s.Body)
 		case loops.Declare:

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/uirjit/uirjit/compiler/internal/loops"
 	"github.com/uirjit/uirjit/compiler/internal/schedule"
 	"github.com/uirjit/uirjit/compiler/internal/syntax"
 	"github.com/uirjit/uirjit/compiler/internal/workcount"
@@ -51,21 +52,27 @@ func (p *Program) Explain(target Target, plans ...Plan) (string, error) {
 }
 
 func writeCounts(w *tabwriter.Writer, all []explained) {
-	row := func(label string, cell func(explained) string) {
+	cells := func(cell func(explained) string) (text string) {
 		for _, e := range all {
-			label += "\t" + cell(e)
+			text += "\t" + cell(e)
 		}
-		fmt.Fprintln(w, label)
+		return text
 	}
+	row := func(label string, cell func(explained) string) { fmt.Fprintln(w, label+cells(cell)) }
 	row("plain C", func(e explained) string { return e.plan.String() })
 	row("loops", func(e explained) string { return fmt.Sprint(e.counts.Loops) })
 	row("temporaries", func(e explained) string { return fmt.Sprint(len(e.plain.loops.Memory.Temporaries)) })
 	row("temporary bytes", func(e explained) string { return fmt.Sprint(e.plain.tempBytes()) })
+	type readBuffer struct{ name, cells string }
+	var read []readBuffer
 	for i, buffer := range all[0].plain.loops.Buffers {
 		reads := func(e explained) workcount.Reads { return e.counts.Reads[e.plain.loops.Buffers[i]] }
 		if slices.ContainsFunc(all, func(e explained) bool { return reads(e).Total > 0 }) {
-			row("reads of each element of %"+buffer.Name, func(e explained) string { return formatReads(reads(e), buffer.Len) })
+			read = append(read, readBuffer{buffer.Name, cells(func(e explained) string { return formatReads(reads(e), buffer.Len) })})
 		}
+	}
+	for _, alike := range listed(read, func(b readBuffer) string { return b.cells }) {
+		fmt.Fprintf(w, "reads of each element of %%%s%s%s\n", alike[0].name, times(len(alike)), alike[0].cells)
 	}
 	row("FLOPs", func(e explained) string { return fmt.Sprintf("%.0f", e.counts.FLOPs) })
 	row("bytes moved", func(e explained) string { return fmt.Sprintf("%.0f", e.counts.BytesMoved) })
@@ -87,11 +94,45 @@ func formatReads(reads workcount.Reads, elements int) string {
 	return fmt.Sprintf("%d to %d", reads.Fewest, reads.Most)
 }
 
+// listed gives each item a line of its own, unless there are many. Those of one description then share a line.
+func listed[T any](items []T, describe func(T) string) [][]T {
+	const many = 40
+	if len(items) > many {
+		return groupBy(items, describe)
+	}
+	return slices.Collect(slices.Chunk(items, 1))
+}
+
+// groupBy gathers the items of equal keys, in the order of the first of each.
+func groupBy[T any](items []T, key func(T) string) [][]T {
+	var groups [][]T
+	numbers := loops.Numbering[string]{}
+	for _, item := range items {
+		n := numbers.Of(key(item))
+		if n > len(groups) {
+			groups = append(groups, nil)
+		}
+		groups[n-1] = append(groups[n-1], item)
+	}
+	return groups
+}
+
+// times follows the name of the first of n things that are alike.
+func times(n int) string {
+	if n == 1 {
+		return ""
+	}
+	return fmt.Sprintf(" (the first of %d alike)", n)
+}
+
 func (e explained) writeDetails(w *tabwriter.Writer) {
 	fmt.Fprintf(w, "\n%v: temporaries\n", e.plan)
 	temporaries := e.plain.loops.Memory.Temporaries
-	for _, a := range temporaries {
-		fmt.Fprintf(w, "  %%%s\t%d x %v, %d bytes\t%s\n", a.Name, a.Len, a.DType, a.Bytes(), a.Why)
+	describe := func(a *loops.Array) string {
+		return fmt.Sprintf("%d x %v, %d bytes\t%s", a.Len, a.DType, a.Bytes(), a.Why)
+	}
+	for _, alike := range listed(temporaries, describe) {
+		fmt.Fprintf(w, "  %%%s%s\t%s\n", alike[0].Name, times(len(alike)), describe(alike[0]))
 	}
 	if len(temporaries) == 0 {
 		fmt.Fprintln(w, "  none")
@@ -107,10 +148,14 @@ func (e explained) writeDetails(w *tabwriter.Writer) {
 }
 
 // scheduleLines names each site and gives its steps beneath it, followed by the sites that those steps make. A site
-// without steps is left out unless all is set.
+// without steps is left out unless all is set. Sites of one structure and schedule are given once, with their number.
 func scheduleLines(sites []*schedule.Site, indent string, all bool) []string {
 	var lines []string
-	for _, site := range sites {
+	for _, alike := range groupBy(sites, func(site *schedule.Site) string { return fmt.Sprint(site.Key(), site.Steps, site.Refused) }) {
+		site, count := alike[0], 0
+		for _, other := range alike {
+			count += max(other.Calls, 1)
+		}
 		steps := wrapSteps(site.Steps)
 		switch {
 		case site.Refused != nil:
@@ -120,7 +165,7 @@ func scheduleLines(sites []*schedule.Site, indent string, all bool) []string {
 		case len(steps) == 0:
 			steps = []string{"(no steps)"}
 		}
-		lines = append(lines, fmt.Sprintf("%s%%%s: %s", indent, site.Name(), site.Legend()))
+		lines = append(lines, fmt.Sprintf("%s%%%s%s: %s", indent, site.Name(), times(count), site.Legend()))
 		for _, line := range steps {
 			lines = append(lines, indent+"  "+line)
 		}

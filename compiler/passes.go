@@ -1,6 +1,8 @@
 package compiler
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -12,6 +14,7 @@ import (
 	"github.com/uirjit/uirjit/compiler/internal/plan"
 	"github.com/uirjit/uirjit/compiler/internal/rangeify"
 	"github.com/uirjit/uirjit/compiler/internal/schedule"
+	"github.com/uirjit/uirjit/compiler/internal/share"
 	"github.com/uirjit/uirjit/compiler/internal/tune"
 )
 
@@ -81,64 +84,94 @@ var passes = []pass{
 		ensures: holds(invariant.OneStorePerNest), until: "tune",
 	},
 	{
+		name: "share", when: isTuned,
+		run:     func(l *lowering) { share.Nests(l.loops, l.target) },
+		ensures: holds(invariant.CallsMatch),
+	},
+	{
 		name: "tune", when: isTuned,
 		run: func(l *lowering) {
-			l.target.WeighClock(l.loops)
+			l.target.Weigh(l.loops)
 			l.schedule(schedule.Tuning)
 		},
 		ensures: holds(invariant.ContiguousVectors),
 	},
 	{
 		name:    "linearize",
-		run:     func(l *lowering) { looppass.Linearize(l.loops) },
+		run:     onEach(looppass.Linearize),
 		ensures: holds(invariant.Linear, invariant.AtomsDefined),
 	},
 	{
 		name: "prefetch", when: isTuned,
-		run:     func(l *lowering) { schedule.SpreadPrefetches(l.loops) },
+		run:     onEach(schedule.SpreadPrefetches),
 		ensures: holds(invariant.SingleLinePrefetches),
+	},
+	{
+		name: "roll", when: isTuned,
+		run:     onEach(looppass.Roll),
+		ensures: holds(invariant.AtomsDefined),
 	},
 	{
 		name: "limit",
 		run: func(l *lowering) {
-			looppass.CutLongRuns(l.loops)
-			looppass.LimitUnrolling(l.loops, l.maxUnrolled())
+			for _, function := range l.loops.WithFunctions() {
+				looppass.CutLongRuns(function)
+				looppass.LimitUnrolling(function, l.maxUnrolled())
+			}
 			if !l.tuned {
 				looppass.LimitThreadStacks(l.loops)
 				looppass.MarkSlidingStores(l.loops)
 			}
 		},
-		ensures: func(l *lowering) error { return invariant.UnrollsWithin(l.maxUnrolled())(l.loops) },
+		ensures: func(l *lowering) error { return holds(invariant.UnrollsWithin(l.maxUnrolled()))(l) },
 	},
 	{
-		name:    "place", // the name under which allocation was released
-		run:     func(l *lowering) { looppass.Allocate(l.loops, l.tuned) },
+		name: "place", // the name under which allocation was released
+		run: func(l *lowering) {
+			for _, function := range l.loops.WithFunctions() {
+				looppass.Allocate(function, l.tuned, l.target.Threads)
+			}
+		},
 		ensures: holds(invariant.Allocated, invariant.ArraysDeclared),
 	},
 	{
-		name:    "outline",
+		name: "outline", when: func(l *lowering) bool { return !l.tuned },
 		run:     func(l *lowering) { looppass.Outline(l.loops) },
 		ensures: holds(invariant.NoAssignmentEscapes),
 	},
 	{
 		name: "fence", when: isTuned,
-		run:     func(l *lowering) { looppass.InsertFences(l.loops) },
+		run:     onEach(looppass.InsertFences),
 		ensures: holds(invariant.Fenced),
 	},
 	{
 		name:    "closures",
-		run:     func(l *lowering) { looppass.ConvertClosures(l.loops) },
+		run:     onEach(looppass.ConvertClosures),
 		ensures: holds(invariant.Closed),
 	},
 	{
 		name:    "expand",
-		run:     func(l *lowering) { looppass.ExpandUnrolled(l.loops) },
+		run:     onEach(looppass.ExpandUnrolled),
 		ensures: holds(invariant.Expanded),
 	},
 }
 
 func holds(rules ...invariant.Rule) func(*lowering) error {
-	return func(l *lowering) error { return invariant.All(rules...)(l.loops) }
+	return func(l *lowering) (err error) {
+		for _, function := range l.loops.WithFunctions() {
+			err = errors.Join(err, invariant.All(rules...)(function))
+		}
+		return err
+	}
+}
+
+// onEach returns the pass that changes the kernel and each of its functions alike.
+func onEach(change func(*loops.Program)) func(*lowering) {
+	return func(l *lowering) {
+		for _, function := range l.loops.WithFunctions() {
+			change(function)
+		}
+	}
 }
 
 // maxUnrolled is the most statements that an upcast loop unrolls to. Plain C has the course's size limit to meet.
@@ -152,7 +185,10 @@ func (l *lowering) maxUnrolled() int {
 // schedule gives each nest and written loop its schedule for one pass.
 func (l *lowering) schedule(pass schedule.Pass) {
 	propose := func(site *schedule.Site) schedule.Schedule { return l.propose(pass, site) }
-	l.sites[pass], l.illegal = schedule.Scheduler{Pass: pass, Lanes: l.target.Lanes, Propose: propose, Given: l.given}.Run(l.loops)
+	for _, function := range l.loops.WithFunctions() {
+		sites, err := schedule.Scheduler{Pass: pass, Lanes: l.target.Lanes, Propose: propose, Given: l.given}.Run(function)
+		l.sites[pass], l.illegal = append(l.sites[pass], sites...), cmp.Or(l.illegal, err)
+	}
 }
 
 func isTuned(l *lowering) bool { return l.tuned }
@@ -170,7 +206,8 @@ func (p *Program) newLowering(chosen Plan, target *Target) (*lowering, error) {
 	if l.target, err = target.resolve(); err != nil {
 		return nil, err
 	}
-	l.propose, l.sites = l.target.Propose, map[schedule.Pass][]*schedule.Site{}
+	l.propose = func(pass schedule.Pass, site *schedule.Site) schedule.Schedule { return l.target.Propose(pass, site) }
+	l.sites = map[schedule.Pass][]*schedule.Site{}
 	l.listing, err = p.lowered()
 	return l, err
 }

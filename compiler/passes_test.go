@@ -12,7 +12,7 @@ func TestPostconditionsHoldAfterEachPass(t *testing.T) {
 	for name, program := range samplePrograms(t) {
 		for _, plan := range Plans() {
 			for _, target := range []*Target{nil, {VectorBytes: 64, VectorRegisters: 32, Threads: 2}, &small} {
-				if _, err := program.render(plan, target); err != nil {
+				if _, _, err := program.render(plan, target); err != nil {
 					t.Errorf("%s, %v, %+v: %v", name, plan, target, err)
 				}
 			}

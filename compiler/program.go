@@ -1,6 +1,8 @@
 package compiler
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -40,6 +42,11 @@ func newProgram(src source, checked *check.Program) *Program {
 
 // Name is the name of the program's file, without its folder and without .uir.
 func (p *Program) Name() string { return strings.TrimSuffix(filepath.Base(p.path), ".uir") }
+
+// Digest is the same for two programs only if this build of the package renders them alike.
+func (p *Program) Digest() [sha256.Size]byte {
+	return sha256.Sum256(fmt.Appendf(nil, "%s\n%s", p.checked.Edition.Name, p.text))
+}
 
 // Buffers describes the program's buffers in slot order, which is the order of every []Data.
 func (p *Program) Buffers() []Buffer { return slices.Clone(p.buffers()) }

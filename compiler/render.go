@@ -109,7 +109,8 @@ type Code struct {
 //
 // with a pointer for each buffer in slot order. Large temporaries are static, so calls must not overlap.
 func (p *Program) Render(plan Plan) (*Code, error) {
-	return p.render(plan, nil)
+	code, _, err := p.render(plan, nil)
+	return code, err
 }
 
 // RenderTuned returns C for GCC or Clang that uses the target's vectors and threads. It defines
@@ -118,26 +119,34 @@ func (p *Program) Render(plan Plan) (*Code, error) {
 //
 // which package native calls. The result is 0, or a code for Program.Fault.
 func (p *Program) RenderTuned(plan Plan, target Target) (*Code, error) {
+	code, _, err := p.render(plan, &target)
+	return code, err
+}
+
+// RenderUnits is like RenderTuned, but also gives the C as translation units, which can be compiled side by side and
+// then linked. The last one defines uir_entry. A unit that an edit of the program does not reach keeps its text.
+func (p *Program) RenderUnits(plan Plan, target Target) (code *Code, units []string, err error) {
 	return p.render(plan, &target)
 }
 
-func (p *Program) render(plan Plan, target *Target) (*Code, error) {
+func (p *Program) render(plan Plan, target *Target) (code *Code, units []string, err error) {
 	l, err := p.newLowering(plan, target)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if err := l.run(nil); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	code := &Code{TempBytes: l.tempBytes(), Parallel: l.loops.HasParallelLoop()}
+	code = &Code{TempBytes: l.tempBytes(), Parallel: l.loops.HasParallelLoop()}
 	code.FLOPs, code.BytesMoved = leastWork(l.listing)
 	if code.TempBytes > ir.MaxMemoryBytes {
-		return nil, p.invalidAt(nil, "the temporaries of the %v plan take %d bytes, and the limit on memory is %d", plan, code.TempBytes, int64(ir.MaxMemoryBytes))
+		return nil, nil, p.invalidAt(nil, "the temporaries of the %v plan take %d bytes, and the limit on memory is %d", plan, code.TempBytes, int64(ir.MaxMemoryBytes))
 	}
 	if target == nil {
 		code.Source = cgen.Plain(l.loops)
 	} else {
-		code.Source, code.ArenaBytes = cgen.Tuned(l.loops, l.target.Threads), code.TempBytes-int64(l.loops.Memory.StackBytes)
+		code.Source, units = cgen.Tuned(l.loops, l.target.Threads)
+		code.ArenaBytes = code.TempBytes - int64(l.loops.Memory.StackBytes)
 	}
-	return code, nil
+	return code, units, nil
 }

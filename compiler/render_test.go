@@ -37,7 +37,7 @@ func samplePrograms(t *testing.T) map[string]*Program {
 
 func mustRender(t *testing.T, p *Program, plan Plan, target *Target) *Code {
 	t.Helper()
-	code, err := p.render(plan, target)
+	code, _, err := p.render(plan, target)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -220,8 +220,8 @@ func TestAnAllocThatIsStreamedToIsAligned(t *testing.T) {
 		%fill = store %scratch %squares
 		%filled = after %scratch %fill
 		%all = load %filled
-		%most = reduce %all op=max
-		%y = stack %most
+		%first = index %all 0
+		%y = stack %first
 		%store = store %ys %y
 		%done = after %ys %store`)
 	source := mustRender(t, p, Auto, &Target{VectorBytes: 64}).Source

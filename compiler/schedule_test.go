@@ -371,7 +371,8 @@ func TestPrintedSchedulesGiveTheSameCode(t *testing.T) {
 			if err := l.run(nil); err != nil {
 				t.Fatal(err)
 			}
-			return cgen.Tuned(l.loops, target.Threads)
+			code, _ := cgen.Tuned(l.loops, target.Threads)
+			return code
 		}
 		first := lowered(func(l *lowering, pass schedule.Pass, site *schedule.Site) string {
 			printed = append(printed, strings.Join(wrapSteps(l.target.Propose(pass, site)), "\n"))

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/uirjit/uirjit/compiler"
@@ -24,7 +23,7 @@ type Options struct {
 	VectorBytes int  // 16, 32 or 64; 0 means that of HostTarget
 }
 
-// Compile renders the program, builds it unless it is cached, and loads it. Calls from several goroutines build in
+// Compile renders and builds the program, unless it is cached, and loads it. Calls from several goroutines build in
 // parallel. The caller must Close the kernel.
 func Compile(ctx context.Context, program *compiler.Program, options Options) (*Kernel, error) {
 	target, err := options.Target()
@@ -40,6 +39,12 @@ func Compile(ctx context.Context, program *compiler.Program, options Options) (*
 		unit.Source += tunedEntry
 		return newKernel(program, unit.Code, target.Threads).load(ctx, unit)
 	})
+}
+
+// WithProgress returns a context under which [Compile] calls report each time that it has another unit of a large
+// program built. The calls come one at a time, from other goroutines.
+func WithProgress(ctx context.Context, report func(built, units int)) context.Context {
+	return cache.WithProgress(ctx, report)
 }
 
 // CompileC builds and loads C that defines the course's `void kernel(T0 *b0, T1 *b1, ...)` for the program. The flags
@@ -112,7 +117,7 @@ func (k *Kernel) load(ctx context.Context, unit jit.Unit) (*Kernel, error) {
 		})
 	}
 	recipe := unit.Recipe
-	recipe.Flags = slices.Concat(recipe.Flags, toolchain.ObjectFlags())
+	recipe.LinkFlags = toolchain.ObjectFlags()
 	var err error
 	k.library, err = loader.Open(ctx, recipe)
 	poolErr := poolBuild.Wait()

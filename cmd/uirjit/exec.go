@@ -75,7 +75,7 @@ func (f *execFlags) run(cmd *cobra.Command, path string) error {
 		}
 	}
 	progress := showProgress(cmd, "running "+program.Name())
-	err = engine.run(cmd.Context())
+	err = engine.run(cmd.Context(), progress)
 	progress.end()
 	if err != nil {
 		return err
@@ -86,26 +86,32 @@ func (f *execFlags) run(cmd *cobra.Command, path string) error {
 // engine is a program's buffers, and a way to run it on them.
 type engine struct {
 	data  []compiler.Data
-	run   func(context.Context) error
+	run   func(context.Context, *progress) error
 	close func() error
 }
 
 func (f *execFlags) newEngine(program *compiler.Program) (engine, error) {
 	if f.engine == "interp" {
 		data, err := program.Initial()
-		run := func(ctx context.Context) error { return program.Interpret(ctx, data, compiler.InterpretOptions{}) }
+		run := func(ctx context.Context, _ *progress) error {
+			return program.Interpret(ctx, data, compiler.InterpretOptions{})
+		}
 		return engine{data, run, func() error { return nil }}, err
 	}
 	buffers, err := native.NewBuffers(program)
 	if err != nil {
 		return engine{}, err
 	}
-	run := func(ctx context.Context) error {
-		kernel, err := native.Compile(ctx, program, f.options)
+	run := func(ctx context.Context, progress *progress) error {
+		progress.describe("compiling %s", program.Name())
+		kernel, err := native.Compile(native.WithProgress(ctx, func(built, units int) {
+			progress.describe("compiling, %d of %d units done: %s", built, units, program.Name())
+		}), program, f.options)
 		if err != nil {
 			return err
 		}
 		defer kernel.Close()
+		progress.describe("running %s", program.Name())
 		return kernel.RunContext(ctx, buffers)
 	}
 	return engine{buffers.Data(), run, buffers.Close}, nil

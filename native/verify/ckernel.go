@@ -37,7 +37,7 @@ func BuildPlan(ctx context.Context, program *compiler.Program, options native.Op
 	return jit.Build(ctx, program, options.Plan, target, func(unit jit.Unit) (kernel *CKernel, err error) {
 		kernel = &CKernel{name: options.Plan.String(), program: program}
 		kernel.object = worker.Object{Tuned: !options.Plain, ArenaBytes: unit.Code.ArenaBytes}
-		unit.Flags = append(unit.Flags, linkFlags()...)
+		unit.LinkFlags = linkFlags()
 		if kernel.object.ELF, err = worker.Build(ctx, unit.Recipe); err != nil {
 			return nil, err
 		}

@@ -72,7 +72,8 @@ func TestAParallelLoopIsAFunctionOfItsCaptures(t *testing.T) {
 	p.Body = []loops.Stmt{loop}
 	wantInOrder(t, Plain(p), "void uir_parallel_for(", "struct uir_loop0_args { int32_t *restrict xs_1; };", "xs_1[task_2] = 7;",
 		"uir_parallel_for(4, uir_loop0, &(struct uir_loop0_args){xs_1});")
-	wantInOrder(t, Tuned(p, 3), "no-predictive-commoning", "host.pool(3, 4, uir_loop0, &(struct uir_loop0_args){xs_1, host});", "int32_t uir_entry(")
+	tuned, _ := Tuned(p, 3)
+	wantInOrder(t, tuned, "no-predictive-commoning", "host.pool(3, 4, uir_loop0, &(struct uir_loop0_args){xs_1, host});", "int32_t uir_entry(")
 }
 
 func TestEqualRoutinesShareOneFunction(t *testing.T) {

@@ -108,7 +108,7 @@ func (fn *function) guarded(helper string, e *loops.Expr, args []string) string 
 	if !fn.tuned {
 		return fn.call(helper, args...)
 	}
-	return fn.call("checked_"+helper, append(args, "host.fault", strconv.Itoa(int(e.Fault)))...)
+	return fn.call("checked_"+helper, append(args, "host.fault", "host.fault_base + "+strconv.Itoa(int(e.Fault)))...)
 }
 
 func cast(ctype, text string) string { return "(" + ctype + ")" + operand(text) }

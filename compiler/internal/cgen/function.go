@@ -14,20 +14,24 @@ const maxNameLength = 20
 type function struct {
 	*file
 	strings.Builder
+	needs
+	program *loops.Program
 	depth   int
-	helpers []string // those that it uses, in the order of its text
 
-	// anonymous leaves the program's names out, so that functions that do the same to other arrays come out equal.
-	anonymous bool
-	names     int
-	arrays    map[*loops.Array]string
-	locals    map[*loops.Local]string
-	atoms     map[*affine.Atom]string
+	// The kernel may have the table of all buffers in place of parameters, with each one's place in slots.
+	hasBufferTable bool
+	slots          map[*loops.Array]int
+
+	nameless bool // as if the file were anonymous
+	names    int
+	arrays   map[*loops.Array]string
+	locals   map[*loops.Local]string
+	atoms    map[*affine.Atom]string
 }
 
-func (f *file) newFunction() *function {
+func (f *file) newFunction(program *loops.Program) *function {
 	return &function{
-		file: f, depth: 1,
+		file: f, program: program, depth: 1, nameless: f.anonymous, slots: map[*loops.Array]int{},
 		arrays: map[*loops.Array]string{}, locals: map[*loops.Local]string{}, atoms: map[*affine.Atom]string{},
 	}
 }
@@ -38,16 +42,33 @@ func (fn *function) use(helper string) string {
 	return helper
 }
 
-// body prints a function's statements, and hands the helpers that it needs to the file.
-func (fn *function) body(statements []loops.Stmt) {
-	fn.block(statements)
-	fn.linked = append(fn.linked, fn.helpers...)
+// refer notes that the function needs another definition, and returns its name.
+func (fn *function) refer(d *definition) string {
+	fn.needs.definitions = append(fn.needs.definitions, d)
+	return d.name
+}
+
+func (fn *function) table(ctype string, values []string) string {
+	return fn.refer(fn.define("table", definition{text: fmt.Sprintf("static const %s %s[] = {%s};\n", ctype, nameMark, strings.Join(values, ", "))}))
+}
+
+// finish adds the kernel's text to the file.
+func (fn *function) finish(text string) {
+	fn.file.definitions = append(fn.file.definitions, &definition{text: text, needs: fn.needs})
+}
+
+// linkage begins the head of a function that only the kernel calls.
+func (f *file) linkage() string {
+	if f.tuned {
+		return "UIR_LINKAGE"
+	}
+	return "static"
 }
 
 // newName makes a name from the program's. Lower case and a number keep it clear of keywords, macros and helpers.
 func (fn *function) newName(hint string) string {
 	hint = strings.ToLower(hint[:min(len(hint), maxNameLength)])
-	if fn.anonymous || hint == "" {
+	if fn.nameless || hint == "" {
 		hint = "v"
 	} else if hint[0] < 'a' {
 		hint = "v" + hint
@@ -76,9 +97,9 @@ func (fn *function) parameters(arrays []*loops.Array) []string {
 type capture struct{ declaration, inner, outer string }
 
 // inner starts a function for a closure in fn, and names its captures.
-func (fn *function) inner(free *loops.Captures, anonymous bool) (*function, []capture) {
-	inner := fn.newFunction()
-	inner.anonymous = anonymous
+func (fn *function) inner(free *loops.Captures, nameless bool) (*function, []capture) {
+	inner := fn.newFunction(fn.program)
+	inner.nameless = nameless || fn.nameless
 	var captures []capture
 	add := func(ctype, hint, outer string) string {
 		name := inner.newName(hint)
@@ -89,6 +110,7 @@ func (fn *function) inner(free *loops.Captures, anonymous bool) (*function, []ca
 		inner.arrays[a] = add(fn.elementType(a)+" *restrict", a.Name, fn.arrays[a])
 	}
 	for _, local := range free.Locals {
+		inner.valueType(local.DType, local.Lanes) // the two may be compiled apart, so each needs the type
 		inner.locals[local] = add(fn.valueType(local.DType, local.Lanes), local.Name, fn.locals[local])
 	}
 	for _, atom := range free.Atoms {
@@ -115,22 +137,23 @@ func declaration(c capture) string { return c.declaration }
 func outerName(c capture) string   { return c.outer }
 
 func (fn *function) routine(r loops.Routine) {
-	inner, captures := fn.inner(r.Captures, !r.Interleaved || len(fn.defined) > maxNamedDefinitions || fn.anonymous)
-	inner.body(r.Body)
-	storage := "static"
+	inner, captures := fn.inner(r.Captures, !r.Interleaved || len(fn.byText) > maxNamedDefinitions)
+	inner.block(r.Body)
+	attributes := ""
 	if fn.tuned {
-		storage = "__attribute__((noinline)) static"
+		attributes = "__attribute__((noinline)) "
 	}
 	if r.Interleaved {
-		storage = "UIR_INTERLEAVED " + storage
+		attributes = "UIR_INTERLEAVED " + attributes
 	}
-	text := fmt.Sprintf("%s void %s(%s) {\n%s}\n", storage, nameMark, join(captures, declaration, ", ", "void"), inner.String())
-	fn.line("%s(%s);", fn.define("step", text), join(captures, outerName, ", ", ""))
+	head := fmt.Sprintf("%s void %s(%s)", fn.linkage(), nameMark, join(captures, declaration, ", ", "void"))
+	routine := fn.define("step", definition{text: fmt.Sprintf("%s%s {\n%s}\n", attributes, head, inner.String()), prototype: head, needs: inner.needs})
+	fn.line("%s(%s);", fn.refer(routine), join(captures, outerName, ", ", ""))
 }
 
 // parallel prints a loop as a function of its counter, which takes all else through one pointer.
 func (fn *function) parallel(loop loops.For) {
-	inner, captures := fn.inner(loop.Captures, fn.anonymous || fn.tuned && len(fn.defined) > maxNamedDefinitions)
+	inner, captures := fn.inner(loop.Captures, fn.tuned && len(fn.byText) > maxNamedDefinitions)
 	for _, c := range captures {
 		inner.line("%s = ((struct %s_args *)ctx)->%s;", c.declaration, nameMark, c.inner)
 	}
@@ -142,9 +165,10 @@ func (fn *function) parallel(loop loops.For) {
 		}
 	}
 	inner.bind(loop.Var, "task")
-	inner.body(loop.Body)
-	name := fn.define("loop", fmt.Sprintf("struct %[1]s_args { %[2]s; };\nstatic void %[1]s(int32_t task, %[3]svoid *ctx) {\n%[4]s}\n",
-		nameMark, join(captures, declaration, "; ", "char unused"), worker, inner.String()))
+	inner.block(loop.Body)
+	head := fmt.Sprintf("struct %[1]s_args { %[2]s; };\n%[3]s void %[1]s(int32_t task, %[4]svoid *ctx)",
+		nameMark, join(captures, declaration, "; ", "char unused"), fn.linkage(), worker)
+	name := fn.refer(fn.define("loop", definition{text: fmt.Sprintf("%s {\n%s}\n", head, inner.String()), prototype: head, needs: inner.needs}))
 
 	run := fmt.Sprintf("host.pool(%d, ", fn.threads)
 	if !fn.tuned {

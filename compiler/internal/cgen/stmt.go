@@ -13,13 +13,16 @@ import (
 
 func (fn *function) block(body []loops.Stmt) {
 	for len(body) > 0 {
-		calls := likeCalls(body)
-		if len(calls) > 1 {
-			fn.interleaved(calls)
-		} else {
+		calls, math := leadingCalls(body), likeCalls(body)
+		switch {
+		case len(calls) > 0:
+			fn.calls(calls)
+		case len(math) > 1:
+			fn.interleaved(math)
+		default:
 			fn.stmt(body[0])
 		}
-		body = body[max(len(calls), 1):]
+		body = body[max(len(calls), len(math), 1):]
 	}
 }
 

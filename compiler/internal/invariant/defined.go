@@ -2,6 +2,7 @@ package invariant
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/uirjit/uirjit/compiler/internal/affine"
 	"github.com/uirjit/uirjit/compiler/internal/loops"
@@ -112,7 +113,7 @@ func AtomsDefined(p *loops.Program) error {
 func LocalsDefined(p *loops.Program) error {
 	return checkScopes(p, nothing, func(s loops.Stmt, in *scope[*loops.Local]) error {
 		for _, read := range loops.Find(loops.Read, loops.Values(s)...) {
-			if !in.has(read.Local) {
+			if !in.has(read.Local) && !slices.Contains(p.Literals, read.Local) {
 				return fmt.Errorf("a %T reads %s before its definition", s, read.Local.Name)
 			}
 		}
@@ -145,6 +146,13 @@ func WrittenBeforeRead(p *loops.Program) error {
 			written[s.Array] = s.Zero
 		case loops.ExactSum:
 			read = append(read, s.Total, s.Misses, s.Terms.Array)
+		case *loops.Call:
+			for _, span := range s.Reads {
+				read = append(read, span.Array)
+			}
+			for _, span := range s.Writes {
+				written[span.Array] = true
+			}
 		case loops.StreamCopy:
 			read, written[s.To.Array] = append(read, s.From.Array), true
 		}
@@ -160,11 +168,14 @@ func WrittenBeforeRead(p *loops.Program) error {
 	})
 }
 
-// ArraysDeclared says that each temporary is declared before it is used.
+// ArraysDeclared says that each temporary is declared before it is used. A call finds its own in the arena.
 func ArraysDeclared(p *loops.Program) error {
 	return checkScopes(p, nothing, func(s loops.Stmt, in *scope[*loops.Array]) error {
-		if declare, ok := s.(loops.Declare); ok {
-			in.define(declare.Array)
+		switch s := s.(type) {
+		case loops.Declare:
+			in.define(s.Array)
+		case *loops.Call:
+			return nil
 		}
 		for _, a := range loops.Arrays(s) {
 			if isTemporary(a) && !in.has(a) {

@@ -45,7 +45,7 @@ func InBounds(p *loops.Program) error {
 		for _, store := range loops.Stores(s) {
 			lastLane := store.Index.Plus((store.Value.Lanes - 1) * cmp.Or(store.Stride, 1))
 			spans = append(spans, loops.Span{Array: store.Array, Index: store.Index, Len: 1}, loops.Span{Array: store.Array, Index: lastLane, Len: 1})
-			if store.Stream && !store.Index.MultipleOf(store.Value.Lanes) {
+			if store.Stream && (store.Array.Unaligned || !store.Index.MultipleOf(store.Value.Lanes)) {
 				return fmt.Errorf("%s[%v] is streamed but not aligned", store.Array.Name, store.Index)
 			}
 		}
@@ -54,6 +54,9 @@ func InBounds(p *loops.Program) error {
 			spans = append(spans, s.To, s.From)
 		case loops.ExactSum:
 			spans = append(spans, s.Terms)
+		}
+		if call, ok := s.(*loops.Call); ok {
+			spans = slices.Concat(call.Reads, call.Writes)
 		}
 		for _, span := range spans {
 			if span.Index.Lo < 0 || span.Index.Hi+span.Len > span.Array.Len {
@@ -76,6 +79,28 @@ func NoDividedCounter(p *loops.Program) error {
 			})
 		}
 		return err
+	})
+}
+
+// CallsMatch says that each call passes what its function takes, and that it can see no write through two parameters.
+func CallsMatch(p *loops.Program) error {
+	return firstError(p, func(s loops.Stmt) error {
+		call, ok := s.(*loops.Call)
+		if !ok {
+			return nil
+		}
+		fits := func(span loops.Span, parameter *loops.Array) bool {
+			aligned := !span.Array.Unaligned && span.Index.MultipleOf(loops.LineElements)
+			return span.Index.IsConst() && span.Array.DType == parameter.DType && span.Len == parameter.Len && (aligned || parameter.Unaligned)
+		}
+		if !slices.EqualFunc(slices.Concat(call.Reads, call.Writes), call.Function.Buffers, fits) || len(call.Literals) != len(call.Function.Literals) {
+			return fmt.Errorf("%v and %v do not fit the function", call.Reads, call.Writes)
+		}
+		uses := loops.CountUses([]loops.Stmt{s})
+		if slices.ContainsFunc(call.Writes, func(span loops.Span) bool { return uses[span.Array] > 1 }) {
+			return fmt.Errorf("a call passes an array of %v twice", call.Writes)
+		}
+		return nil
 	})
 }
 

@@ -16,9 +16,10 @@ const (
 
 // lifetime is the part of a block in which a temporary is needed.
 type lifetime struct {
-	array       *loops.Array
-	first, last *visit
-	declared    bool
+	array         *loops.Array
+	first, last   *visit
+	declared      bool
+	passed, named bool // to a call, and by any other statement
 }
 
 // visit is a statement, with its position in the tree and in the order of the text.
@@ -34,7 +35,9 @@ type visit struct {
 // Allocate declares each temporary in the innermost block that holds all its uses, and gives it storage. So a temporary
 // that only one tile needs belongs to the thread that runs the tile. With an arena, temporaries whose lifetimes do not
 // overlap share space; without one, the large ones are static, except in a thread loop.
-func Allocate(p *loops.Program, arena bool) {
+//
+// The program's functions must be allocated already. Their temporaries all lie at the start of the arena.
+func Allocate(p *loops.Program, arena bool, threads int) {
 	lifetimes := findLifetimes(p.Body)
 	for _, l := range lifetimes {
 		l.widen()
@@ -42,10 +45,15 @@ func Allocate(p *loops.Program, arena bool) {
 	slices.SortStableFunc(lifetimes, func(a, b *lifetime) int { return cmp.Compare(a.first.begin, b.first.begin) })
 
 	var shared, private region
+	stackBelow := 0
+	for _, function := range p.Functions {
+		shared.start = max(shared.start, function.Memory.SharedBytes+threads*function.Memory.PrivateBytes)
+		shared.size, stackBelow = shared.start, max(stackBelow, function.Memory.StackBytes)
+	}
 	declares := map[int][]loops.Stmt{}
 	for _, l := range lifetimes {
 		a := l.array
-		small := a.Bytes() <= maxStackArray && p.Memory.StackBytes+a.Bytes() <= maxStackTotal
+		small := !l.passed && a.Bytes() <= maxStackArray && p.Memory.StackBytes+a.Bytes() <= maxStackTotal
 		switch {
 		case small || !arena && l.first.thread != nil:
 			a.Home = loops.Stack
@@ -59,11 +67,12 @@ func Allocate(p *loops.Program, arena bool) {
 			a.Home, a.Offset = loops.Shared, shared.allocate(l)
 		}
 		p.Memory.Temporaries = append(p.Memory.Temporaries, a)
-		if !l.declared {
+		if !l.declared && l.named {
 			declares[l.first.begin] = append(declares[l.first.begin], loops.Declare{Array: a})
 		}
 	}
 	p.Memory.SharedBytes, p.Memory.PrivateBytes = shared.size, private.size
+	p.Memory.StackBytes += stackBelow
 
 	time := 0
 	var insert func([]loops.Stmt) []loops.Stmt
@@ -99,7 +108,9 @@ func findLifetimes(body []loops.Stmt) []*lifetime {
 					byArray[a] = &lifetime{array: a, first: here, declared: declared}
 					lifetimes = append(lifetimes, byArray[a])
 				}
-				byArray[a].last = here
+				l := byArray[a]
+				_, call := s.(*loops.Call)
+				l.last, l.passed, l.named = here, l.passed || call, l.named || !call
 			}
 			loop, _ := s.(loops.For)
 			for _, inner := range loops.Blocks(s) {
@@ -130,13 +141,13 @@ func (l *lifetime) widen() {
 
 // region hands out the first gap that is free for a whole lifetime. Lifetimes come in the order in which they begin.
 type region struct {
-	live []*lifetime // by offset
-	size int
+	live        []*lifetime // by offset
+	start, size int
 }
 
 func (r *region) allocate(l *lifetime) int {
 	r.live = slices.DeleteFunc(r.live, func(other *lifetime) bool { return other.last.end < l.first.begin })
-	offset, i := 0, 0
+	offset, i := r.start, 0
 	for ; i < len(r.live) && offset+footprint(l.array) > r.live[i].array.Offset; i++ {
 		offset = r.live[i].array.Offset + footprint(r.live[i].array)
 	}

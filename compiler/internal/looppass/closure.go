@@ -21,7 +21,8 @@ func ConvertClosures(p *loops.Program) {
 		}
 		return []loops.Stmt{s}
 	})
-	p.Captures = capturesOf(loops.Routine{Body: p.Body})
+	// The kernel's own calls take its buffers from their table.
+	p.Captures = capturesOf(loops.Routine{Body: slices.DeleteFunc(slices.Clone(p.Body), loops.IsCall)})
 }
 
 func capturesOf(s loops.Stmt) *loops.Captures {

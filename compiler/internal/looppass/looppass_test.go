@@ -49,7 +49,7 @@ func TestAllocateSharesTheArenaByLifetimeAndByThread(t *testing.T) {
 	parallel := p.Loop(p.Space.Counter("task", 2), copyOf(own, c), copyOf(buffer, own))
 	parallel.Mode = loops.Parallel
 	p.Body = []loops.Stmt{copyOf(a, buffer), copyOf(b, a), copyOf(c, b), parallel}
-	Allocate(p, true)
+	Allocate(p, true, 1)
 	if b.Offset < a.Offset+a.Bytes() || c.Offset != a.Offset || c.Home != loops.Shared || own.Home != loops.Private {
 		t.Errorf("got %+v, %+v, %+v and %+v", a, b, c, own)
 	}

@@ -11,15 +11,24 @@ import (
 
 // String prints the program for people. A node that several others share is printed once, as $N.
 func (p *Program) String() string {
-	d := &dumper{locals: map[*Local]int{}}
-	d.block(p.Body, "")
+	d := &dumper{locals: Numbering[*Local]{}, functions: Numbering[*Program]{}}
+	for _, function := range p.WithFunctions() {
+		if function == p {
+			d.block(p.Body, "")
+			break
+		}
+		parameters := &Captures{Arrays: function.Buffers, Locals: function.Literals}
+		fmt.Fprintf(d, "function %d(%s)\n", d.functions.Of(function), d.names(parameters))
+		d.block(function.Body, "  ")
+	}
 	return d.String()
 }
 
 type dumper struct {
 	strings.Builder
-	locals map[*Local]int
-	shared map[*Expr]bool
+	locals    Numbering[*Local]
+	functions Numbering[*Program]
+	shared    map[*Expr]bool
 }
 
 func (d *dumper) block(body []Stmt, indent string) {
@@ -63,6 +72,8 @@ func (d *dumper) block(body []Stmt, indent string) {
 			line("stream %v = %v", s.To, s.From)
 		case Routine:
 			line("routine%s", d.captures(s.Captures))
+		case *Call:
+			line("call function %d, reading %v, writing %v", d.functions.Of(s.Function), s.Reads, s.Writes)
 		case Scope:
 			line("scope")
 		case Fence:
@@ -80,6 +91,10 @@ func (d *dumper) captures(c *Captures) string {
 	if c == nil {
 		return ""
 	}
+	return ", capturing (" + d.names(c) + ")"
+}
+
+func (d *dumper) names(c *Captures) string {
 	var names []string
 	for _, a := range c.Arrays {
 		names = append(names, a.Name)
@@ -90,7 +105,7 @@ func (d *dumper) captures(c *Captures) string {
 	for _, atom := range c.Atoms {
 		names = append(names, atom.String())
 	}
-	return ", capturing (" + strings.Join(names, ", ") + ")"
+	return strings.Join(names, ", ")
 }
 
 func (s Span) String() string { return fmt.Sprintf("%s[%v :%d]", s.Array.Name, s.Index, s.Len) }
@@ -120,10 +135,7 @@ func formatCounters(counters []*affine.Var) string {
 }
 
 func (d *dumper) local(l *Local) string {
-	if d.locals[l] == 0 {
-		d.locals[l] = len(d.locals) + 1
-	}
-	return fmt.Sprintf("%s.%d", l.Name, d.locals[l])
+	return fmt.Sprintf("%s.%d", l.Name, d.locals.Of(l))
 }
 
 func (d *dumper) expr(e *Expr) string {

@@ -8,9 +8,9 @@ func (p *Program) has(matches func(Stmt) bool) (found bool) {
 	return found
 }
 
-// HasParallelLoop reports whether some loop runs on several threads.
+// HasParallelLoop reports whether some loop runs on several threads, here or in a function.
 func (p *Program) HasParallelLoop() bool {
-	return p.has(func(s Stmt) bool {
+	return slices.ContainsFunc(p.Functions, (*Program).HasParallelLoop) || p.has(func(s Stmt) bool {
 		loop, _ := s.(For)
 		return loop.Mode == Parallel
 	})

@@ -5,11 +5,16 @@ import (
 	"github.com/uirjit/uirjit/compiler/internal/ir"
 )
 
-// Program is a kernel.
+// Program is a kernel, or a function that one calls.
 type Program struct {
 	*Builder
-	Buffers  []*Array // in slot order
-	Body     []Stmt
+	Buffers   []*Array // a kernel's in slot order, or a function's parameters
+	Literals  []*Local // a function's f32 parameters
+	Body      []Stmt
+	Functions []*Program // those that Body calls
+	Calls     int        // the statements that call it
+	Runs      float64    // in one run of the kernel
+
 	Memory   Memory    // set once the temporaries are allocated
 	Captures *Captures // the buffers that the body uses; set by closure conversion
 	// SlidingStores is set, for plain C, if stores of successive iterations may overlap in part.
@@ -32,6 +37,8 @@ type Array struct {
 	Values []uint32 // of a table
 	Why    string   // the reason that a temporary exists
 	Pinned bool     // it must stay whole, at the top of its block
+	// Unaligned is set for a function's parameter that may begin anywhere in a cache line.
+	Unaligned bool
 
 	Home   Home
 	Offset int // in bytes, within the Shared or Private region
@@ -119,6 +126,17 @@ type For struct {
 	Mode     Mode
 	Body     []Stmt
 	Captures *Captures // of a parallel loop, once it is converted to a closure
+}
+
+// unknownTrips stands in for a count that is only known at run time.
+const unknownTrips = 1024
+
+// Trips is about how many times the body runs.
+func (loop For) Trips() int {
+	if loop.Count.IsConst() {
+		return max(loop.Count.Const, 0)
+	}
+	return min(max(loop.Count.Hi, 0), unknownTrips)
 }
 
 // Routine is a block that is compiled apart, since C compilers are slow on long functions.

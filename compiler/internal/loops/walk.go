@@ -92,6 +92,8 @@ func spans(s Stmt) []Span {
 		return []Span{s.Span}
 	case StreamCopy:
 		return []Span{s.To, s.From}
+	case *Call:
+		return slices.Concat(s.Reads, s.Writes)
 	case ExactSum:
 		return append([]Span{s.Terms}, s.Ahead...)
 	}
@@ -189,6 +191,28 @@ func Arrays(s Stmt) []*Array {
 		arrays = append(arrays, span.Array)
 	}
 	return arrays
+}
+
+// CountUses counts how often statements, at any depth, name each array.
+func CountUses(body []Stmt) map[*Array]int {
+	uses := map[*Array]int{}
+	EachStmt(body, func(s Stmt) {
+		for _, a := range Arrays(s) {
+			uses[a]++
+		}
+	})
+	return uses
+}
+
+// Numbering numbers things from 1, in the order of their first use.
+type Numbering[T comparable] map[T]int
+
+// Of returns the number of item.
+func (n Numbering[T]) Of(item T) int {
+	if n[item] == 0 {
+		n[item] = len(n) + 1
+	}
+	return n[item]
 }
 
 // Counters returns the counters of each loop nest in s: a nest's own, then those of each fold.

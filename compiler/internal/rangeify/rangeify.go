@@ -22,7 +22,7 @@ func Program(chosen *plan.Choices) *loops.Program {
 		locals:   map[*ir.Node]*loops.Local{},
 		elements: map[element]*loops.Expr{},
 	}
-	program := &loops.Program{Builder: r.Builder}
+	program := &loops.Program{Builder: r.Builder, Runs: 1}
 	for _, buffer := range chosen.Listing.Buffers {
 		array := r.newArray(buffer, "")
 		array.Home = loops.Caller

@@ -18,7 +18,7 @@ type Key string
 
 // Key returns the site's key.
 func (site *Site) Key() Key {
-	k := &keyWriter{counters: numbering[*affine.Var]{}, arrays: numbering[*loops.Array]{}, locals: numbering[*loops.Local]{}}
+	k := &keyWriter{counters: loops.Numbering[*affine.Var]{}, arrays: loops.Numbering[*loops.Array]{}, locals: loops.Numbering[*loops.Local]{}}
 	fmt.Fprintln(k, site.run.Pass)
 	var root loops.Stmt = site.Nest
 	if site.Loop != nil {
@@ -29,21 +29,11 @@ func (site *Site) Key() Key {
 	return Key(hex.EncodeToString(digest[:12]))
 }
 
-// numbering numbers things from 1, in the order of their first use.
-type numbering[T comparable] map[T]int
-
-func (n numbering[T]) of(item T) int {
-	if n[item] == 0 {
-		n[item] = len(n) + 1
-	}
-	return n[item]
-}
-
 type keyWriter struct {
 	strings.Builder
-	counters numbering[*affine.Var] // only those that the site itself binds
-	arrays   numbering[*loops.Array]
-	locals   numbering[*loops.Local]
+	counters loops.Numbering[*affine.Var] // only those that the site itself binds
+	arrays   loops.Numbering[*loops.Array]
+	locals   loops.Numbering[*loops.Local]
 }
 
 func (k *keyWriter) block(body []loops.Stmt) {
@@ -51,21 +41,21 @@ func (k *keyWriter) block(body []loops.Stmt) {
 		fmt.Fprintf(k, "%T(", s)
 		switch s := s.(type) {
 		case loops.For:
-			fmt.Fprintln(k, k.counters.of(s.Var), s.Mode, k.strides(s.Count), s.Count.Lo, s.Count.Hi)
+			fmt.Fprintln(k, k.counters.Of(s.Var), s.Mode, k.strides(s.Count), s.Count.Lo, s.Count.Hi)
 		case loops.Let:
-			fmt.Fprintln(k, k.locals.of(s.Local))
+			fmt.Fprintln(k, k.locals.Of(s.Local))
 		case loops.Symbol:
-			fmt.Fprintln(k, k.counters.of(s.Var))
+			fmt.Fprintln(k, k.counters.Of(s.Var))
 		}
 		for _, counters := range loops.Counters(s) {
 			for _, v := range counters {
-				fmt.Fprintf(k, "%d<%d ", k.counters.of(v), v.Extent())
+				fmt.Fprintf(k, "%d<%d ", k.counters.Of(v), v.Extent())
 			}
 			k.WriteByte('\n')
 		}
 		k.values(loops.Values(s))
 		for _, store := range loops.Stores(s) {
-			fmt.Fprintln(k, k.arrays.of(store.Array), k.strides(store.Index))
+			fmt.Fprintln(k, k.arrays.Of(store.Array), k.strides(store.Index))
 		}
 		for _, block := range loops.Blocks(s) {
 			k.block(block)
@@ -75,19 +65,19 @@ func (k *keyWriter) block(body []loops.Stmt) {
 }
 
 func (k *keyWriter) values(roots []*loops.Expr) {
-	nodes := numbering[*loops.Expr]{}
+	nodes := loops.Numbering[*loops.Expr]{}
 	for _, e := range loops.Nodes(roots...) {
-		fmt.Fprintln(k, nodes.of(e), e.Kind, e.Op, e.DType, e.Exact, e.Bits, e.Fault != 0, e.Number)
+		fmt.Fprintln(k, nodes.Of(e), e.Kind, e.Op, e.DType, e.Exact, e.Bits, e.Fault != 0, e.Number)
 		for _, arg := range e.Args {
 			fmt.Fprintf(k, "%d ", nodes[arg])
 		}
 		switch {
 		case e.Array != nil:
-			fmt.Fprintln(k, k.arrays.of(e.Array), k.strides(e.Index))
+			fmt.Fprintln(k, k.arrays.Of(e.Array), k.strides(e.Index))
 		case e.Index != nil:
 			fmt.Fprintln(k, k.strides(e.Index), e.Index.Const)
 		case e.Local != nil:
-			fmt.Fprintln(k, k.locals.of(e.Local))
+			fmt.Fprintln(k, k.locals.Of(e.Local))
 		}
 	}
 }

@@ -13,7 +13,7 @@ import (
 // The sizes of vectors and of cache lines, in elements of four bytes.
 const (
 	MinLanes  = 4
-	LineLanes = 16
+	LineLanes = loops.LineElements
 )
 
 // ValueOf returns what a nest stores. For joined nests that is a list of their values, which is only good for questions.

@@ -22,7 +22,7 @@ type Scheduler struct {
 // Run rewrites a program, and returns its outermost sites. After an error the program is as it was.
 func (scheduler Scheduler) Run(program *loops.Program) ([]*Site, error) {
 	r := &run{Scheduler: scheduler, Builder: program.Builder, program: program}
-	body := r.block(program.Body, Site{})
+	body := r.block(program.Body, Site{Runs: program.Runs, Calls: program.Calls})
 	if r.err != nil {
 		return nil, r.err
 	}
@@ -66,6 +66,7 @@ func (r *run) statement(body []loops.Stmt, site Site) (scheduled []loops.Stmt, t
 			site.Loop = &s
 			return r.schedule(&site), 1
 		}
+		site.Runs *= float64(s.Trips())
 		s.Body = r.block(s.Body, site)
 		return []loops.Stmt{s}, 1
 	case loops.Let:
@@ -127,12 +128,7 @@ func (r *run) schedule(site *Site) []loops.Stmt {
 // usesOf counts the uses of an array in the whole program, as it was before the pass.
 func (r *run) usesOf(a *loops.Array) int {
 	if r.uses == nil {
-		r.uses = map[*loops.Array]int{}
-		loops.EachStmt(r.program.Body, func(s loops.Stmt) {
-			for _, used := range loops.Arrays(s) {
-				r.uses[used]++
-			}
-		})
+		r.uses = loops.CountUses(r.program.Body)
 	}
 	return r.uses[a]
 }

@@ -17,10 +17,12 @@ type Site struct {
 	// a step made, unless that is one of a block of fused rows.
 	Statements []loops.Stmt
 
-	Parent   *Site  // the site whose steps made this one, or the written loop around it
-	Staged   bool   // it fills a temporary for its parent
-	Threaded bool   // it lies inside a parallel loop
-	Block    *Block // the block of fused rows around it, if any
+	Parent   *Site   // the site whose steps made this one, or the written loop around it
+	Staged   bool    // it fills a temporary for its parent
+	Threaded bool    // it lies inside a parallel loop
+	Block    *Block  // the block of fused rows around it, if any
+	Runs     float64 // about how often it runs in one run of the kernel
+	Calls    int     // for an outermost site of a function, the statements that call it
 
 	// The rest is filled in as the site is scheduled.
 	Steps    Schedule
@@ -29,6 +31,11 @@ type Site struct {
 
 	run      *run
 	counters []*affine.Var
+}
+
+// SiteAt returns the site of the nest that statements begin with. It answers questions, but takes no schedule.
+func SiteAt(b *loops.Builder, statements []loops.Stmt) *Site {
+	return &Site{Nest: merged(b, statements[0].(loops.Nest)), Statements: statements, Runs: 1, run: &run{Builder: b}}
 }
 
 // Counters returns the site's counters, in the order of their axis numbers.

@@ -274,19 +274,10 @@ func (s *state) open(a Axis) error {
 // finish schedules the children, and returns the code.
 func (s *state) finish() []loops.Stmt {
 	site, run := s.site, s.site.run
-	outside := Site{Parent: site, Threaded: site.Threaded, Block: site.Block}
+	outside := Site{Parent: site, Threaded: site.Threaded, Block: site.Block, Runs: site.Runs}
 	inside := outside
 	inside.Threaded = site.Threaded || len(s.tasks.Axes) > 0 && run.Pass == Tuning
-	scheduled := func(around Site, children ...child) (result []loops.Stmt) {
-		for _, c := range children {
-			own := around
-			own.Staged = c.staged
-			result = append(result, run.nest(c.Nest, &own)...)
-		}
-		return result
-	}
-
-	result := run.block(s.passed, Site{Parent: site.Parent, Threaded: site.Threaded, Block: site.Block})
+	result := run.block(s.passed, Site{Parent: site.Parent, Threaded: site.Threaded, Block: site.Block, Runs: site.Runs, Calls: site.Calls})
 	if s.block != nil {
 		s.openBlock()
 		if inside.Block = s.block; s.block.Row != nil {
@@ -296,33 +287,57 @@ func (s *state) finish() []loops.Stmt {
 	if len(s.ahead) > 0 {
 		site.Block.ahead = append(site.Block.ahead, s.ahead...)
 	}
-	result = append(result, scheduled(outside, s.before...)...)
+	result = append(result, run.children(outside, s.before...)...)
+	inside.Runs *= float64(affine.Volume(s.outer))
 	if s.block != nil && s.rescheduled {
 		// The nests are a block of statements again, so that some may join.
 		s.replace(func(l live) []loops.Stmt { return []loops.Stmt{l.Nest} })
 		s.body = run.block(s.body, inside)
 	}
-	body := loops.MapStmts(s.body, func(stmt loops.Stmt) []loops.Stmt {
-		switch stmt := stmt.(type) {
-		case child:
-			return scheduled(inside, stmt)
-		case live:
-			if s.rescheduled {
-				return scheduled(inside, child{Nest: stmt.Nest})
-			}
-			return s.finished(stmt.Nest)
-		}
-		return []loops.Stmt{stmt}
-	})
+	body := s.finishBlock(s.body, inside)
 	if s.block != nil {
 		for _, nest := range s.block.ahead {
-			result = append(result, scheduled(outside, child{Nest: nest})...)
+			result = append(result, run.children(outside, child{Nest: nest})...)
 		}
 		if s.prefetched {
 			body = append(s.block.prefetches(body), body...)
 		}
 	}
-	return slices.Concat(result, s.outerLoops(body), scheduled(outside, s.after...))
+	return slices.Concat(result, s.outerLoops(body), run.children(outside, s.after...))
+}
+
+// children schedules nests that a step has made. Their sites are copies of around.
+func (r *run) children(around Site, children ...child) (code []loops.Stmt) {
+	for _, c := range children {
+		own := around
+		own.Staged = c.staged
+		code = append(code, r.nest(c.Nest, &own)...)
+	}
+	return code
+}
+
+// finishBlock returns the code for a part of the body.
+func (s *state) finishBlock(block []loops.Stmt, around Site) (code []loops.Stmt) {
+	for _, stmt := range block {
+		switch stmt := stmt.(type) {
+		case child:
+			code = append(code, s.site.run.children(around, stmt)...)
+		case live:
+			if s.rescheduled {
+				code = append(code, s.site.run.children(around, child{Nest: stmt.Nest})...)
+			} else {
+				code = append(code, s.finished(stmt.Nest)...)
+			}
+		case loops.For:
+			within := around
+			within.Runs *= float64(stmt.Trips())
+			stmt.Body = s.finishBlock(stmt.Body, within)
+			code = append(code, stmt)
+		default:
+			code = append(code, stmt)
+		}
+	}
+	return code
 }
 
 // finished returns the code for a live nest.

@@ -29,7 +29,7 @@ func (Stream) apply(s *state) error {
 	s.change(func(nest loops.Nest) loops.Nest {
 		streamed := loops.Nest{Vars: nest.Vars}
 		for _, store := range nest.Stores {
-			if lanes := store.Value.Lanes; lanes == 1 || store.Stride != 0 || store.Array.DType == ir.Bool || !store.Index.MultipleOf(lanes) {
+			if lanes := store.Value.Lanes; lanes == 1 || store.Stride != 0 || store.Array.DType == ir.Bool || store.Array.Unaligned || !store.Index.MultipleOf(lanes) {
 				err = errors.New("not every store is an aligned vector")
 			}
 			store.Stream = true

@@ -61,7 +61,7 @@ func (w *writtenLoop) finish() []loops.Stmt {
 		loop.Mode = loops.Serial
 	}
 	if !w.vectorized {
-		loop.Body = r.block(loop.Body, Site{Parent: w.site, Threaded: w.site.Threaded || len(w.tasks.Axes) > 0})
+		loop.Body = r.block(loop.Body, Site{Parent: w.site, Threaded: w.site.Threaded || len(w.tasks.Axes) > 0, Runs: w.site.Runs * float64(loop.Trips())})
 		return []loops.Stmt{w.inTasks(loop)}
 	}
 	count, lanes := loop.Count.Clamp(0, loop.Count.Hi), w.split.Size
@@ -89,13 +89,12 @@ func (w *writtenLoop) inTasks(loop loops.For) loops.For {
 // vectorizable reports whether a loop is scalar straight-line code whose stores have unit stride, and in which no
 // iteration touches an element that another stores.
 func vectorizable(loop loops.For) bool {
-	var stores []loops.Store
-	var inner []*affine.Var
-	accesses := map[*loops.Array][]*affine.Expr{}
+	inner := map[*affine.Var]bool{}
+	accesses, stored := map[*loops.Array][]*affine.Expr{}, map[*loops.Array][]*affine.Expr{}
 	for _, s := range loop.Body {
 		switch s := s.(type) {
 		case loops.Symbol:
-			inner = append(inner, s.Var)
+			inner[s.Var] = true
 		case loops.Let, loops.Nest:
 		default:
 			return false
@@ -107,23 +106,45 @@ func vectorizable(loop loops.For) bool {
 			accesses[load.Array] = append(accesses[load.Array], load.Index)
 		}
 		for _, store := range loops.Stores(s) {
-			stores, accesses[store.Array] = append(stores, store), append(accesses[store.Array], store.Index)
+			if !UnitAlong(store.Index, loop.Var) || slices.ContainsFunc(store.Index.Vars, func(v *affine.Var) bool { return inner[v] }) {
+				return false
+			}
+			stored[store.Array], accesses[store.Array] = append(stored[store.Array], store.Index), append(accesses[store.Array], store.Index)
 		}
 	}
-	return len(stores) > 0 && !slices.ContainsFunc(stores, func(store loops.Store) bool {
-		return !UnitAlong(store.Index, loop.Var) || store.Index.Vars.HasAny(inner...) ||
-			slices.ContainsFunc(accesses[store.Array], func(other *affine.Expr) bool { return mayCollide(store.Index, other, loop.Var) })
-	})
+	for a, stores := range stored {
+		if mayCollide(stores, accesses[a], loop.Var) {
+			return false
+		}
+	}
+	return len(stored) > 0
 }
 
 // mayCollide reports whether a store of unit stride in one iteration and an access in another may meet.
-func mayCollide(store, other *affine.Expr, counter *affine.Var) bool {
-	if other == store {
-		return false
+func mayCollide(stores, accesses []*affine.Expr, counter *affine.Var) bool {
+	// Stores that differ only in their constants are searched together, which keeps a long body from taking quadratic time.
+	constants := map[*affine.Expr][]int{}
+	for _, store := range stores {
+		moving := store.Plus(-store.Const)
+		constants[moving] = append(constants[moving], store.Const)
 	}
-	// From where the store begins, the other access must stay out of the stretch that the store covers.
-	distance := other.Sub(store.Sub(counter.Expr()))
-	return distance.Hi >= 0 && distance.Lo < counter.Extent()
+	for moving, starts := range constants {
+		starts = slices.Compact(slices.Sorted(slices.Values(starts)))
+		for _, other := range accesses {
+			// From where a store begins, the other access must stay out of the stretch that the store covers.
+			distance := other.Sub(moving.Sub(counter.Expr()))
+			first, _ := slices.BinarySearch(starts, distance.Lo-counter.Extent()+1)
+			for _, start := range starts[first:] {
+				if start > distance.Hi {
+					break
+				}
+				if moving.Plus(start) != other {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 // block vectorizes straight-line statements one by one, so they keep their order.

@@ -19,12 +19,7 @@ const (
 
 // cheapestTile picks the tile of a nest that is no contraction.
 func (p *proposal) cheapestTile() tile {
-	best, least := tile{}, p.cycles(p.nest, tile{})
-	for _, t := range p.candidates() {
-		if cycles := p.cycles(p.nest, t); cycles < least {
-			best, least = t, cycles
-		}
-	}
+	best, _ := p.cheapestCandidate()
 	switch {
 	case best.lane == nil:
 	case p.fold != nil:
@@ -33,6 +28,16 @@ func (p *proposal) cheapestTile() tile {
 		p.shapeMapTile(&best)
 	}
 	return best
+}
+
+func (p *proposal) cheapestCandidate() (tile, float64) {
+	best, least := tile{}, p.cycles(p.nest, tile{})
+	for _, t := range p.candidates() {
+		if cycles := p.cycles(p.nest, t); cycles < least {
+			best, least = t, cycles
+		}
+	}
+	return best, least
 }
 
 // candidates lists the ways to fill vectors, each with one vector to a tile.
@@ -59,9 +64,13 @@ func (p *proposal) candidates() []tile {
 
 // copies returns how many copies of a body a tile should hold: a power of two up to most.
 func (p *proposal) copies(t tile, most int, body ...*loops.Expr) int {
-	copies := 1
-	for 2*copies <= most && 2*copies*schedule.Weight(body...) <= p.tileWeight(t, body) && p.cycles(p.nest, t)*p.runs() >= minUnrolledCycles {
-		copies *= 2
+	copies, weight, cycles := 1, schedule.Weight(body...), p.cycles(p.nest, t)
+	gain := cycles / 4 // of the next doubling
+	if p.fold != nil {
+		gain = cycles // each term waits for the one before
+	}
+	for 2*copies <= most && 2*copies*weight <= p.tileWeight(t, body) && cycles*p.site.Runs >= minUnrolledCycles && gain >= p.codeCycles(copies*schedule.Weight(p.value())) {
+		copies, gain = 2*copies, gain/2
 	}
 	return copies
 }
@@ -72,18 +81,10 @@ func (p *proposal) tileWeight(t tile, body []*loops.Expr) int {
 	switch {
 	case !hasMath(body...):
 		return tileWeight
-	case p.cycles(p.nest, t)*p.runs() >= minInterleavedCycles:
+	case p.cycles(p.nest, t)*p.site.Runs >= minInterleavedCycles:
 		return 8 * tileWeight
 	}
 	return tileWeight * p.Registers / 12
-}
-
-// runs is how many times the nest runs.
-func (p *proposal) runs() float64 {
-	if p.block == nil {
-		return float64(p.sumBlocks)
-	}
-	return float64(p.block.Count())
 }
 
 func hasMath(body ...*loops.Expr) bool { return slices.ContainsFunc(loops.Nodes(body...), isMath) }

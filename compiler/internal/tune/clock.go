@@ -12,9 +12,13 @@ import (
 // Wide vectors lower some CPUs' clocks, for milliseconds after the last one. A serial fold runs at the speed of the
 // clock, so a program that is mostly such folds loses more by them than it gains.
 
-// WeighClock keeps the proposals for a program to narrow vectors, if that makes it quicker as a whole.
-func (t *Target) WeighClock(program *loops.Program) {
-	serial, other := (&proposal{Target: *t}).serialShare(program.Body)
+// weighClock keeps the proposals for a program to narrow vectors, if that makes it quicker as a whole.
+func (t *Target) weighClock(program *loops.Program) {
+	var serial, other float64
+	for _, function := range program.WithFunctions() {
+		own, rest := (&proposal{Target: *t}).serialShare(function.Body)
+		serial, other = serial+own*function.Runs, other+rest*function.Runs
+	}
 	t.narrow = serial+other/float64(t.FullClockLanes) < (serial+other/float64(t.Lanes))/t.WideClock
 }
 
@@ -30,7 +34,7 @@ func (p *proposal) serialShare(body []loops.Stmt) (serial, other float64) {
 			} else if slices.ContainsFunc(s.Body, func(inner loops.Stmt) bool { return accumulates(inner, s.Var) }) {
 				own, rest = own+max(rest, float64(p.AddLatency)), 0
 			}
-			own, rest = own*float64(trips(s)), rest*float64(trips(s))
+			own, rest = own*float64(s.Trips()), rest*float64(s.Trips())
 		case loops.Nest:
 			own = p.serialFoldCycles(s.Vars, schedule.ValueOf(s))
 			rest = p.cycles(s, tile{}) - own

@@ -20,6 +20,7 @@ const (
 	minCopyReuse = 12
 	// minUnrollTwiceCycles is the least work for which halving the loop's own instructions repays doubling its code.
 	minUnrollTwiceCycles = 1 << 18
+	unrollTwiceGain      = 0.03
 )
 
 // shared lists the largest parts of a fold's terms that depend on the fold and on one axis, but not on the other.
@@ -68,13 +69,14 @@ func (p *proposal) cheapestContraction(nest loops.Nest, fold *loops.Expr) (best 
 			}
 			c := contraction{nest, fold, columns, rows}
 			for _, t := range p.contractionTiles(c, lane, row) {
-				if cycles := p.contractionCycles(c, t); cycles < least {
+				if cycles := p.contractionCycles(c, t) + p.codeCycles(c.instructions(t)); cycles < least {
 					best, least, found = t, cycles, true
 				}
 			}
 		}
 	}
-	if found && best.unroll == 0 && least >= minUnrollTwiceCycles && len(fold.Terms()) == 1 && schedule.Weight(fold.Terms()...) <= minLanes {
+	if found && best.unroll == 0 && least >= minUnrollTwiceCycles && len(fold.Terms()) == 1 && schedule.Weight(fold.Terms()...) <= minLanes &&
+		least*unrollTwiceGain >= p.codeCycles(best.rows*best.vectors*minLanes) {
 		best.unroll = 2
 	}
 	return best, found
@@ -105,6 +107,16 @@ func (c contraction) reuse(t tile) int {
 // inner is the weight of what each term computes for each output.
 func (c contraction) inner() int {
 	return len(c.fold.Terms()) + schedule.Weight(c.fold.Terms()...) - schedule.Weight(slices.Concat(c.columns, c.rows)...)
+}
+
+// instructions is about the size of a tile's code.
+func (c contraction) instructions(t tile) int {
+	term := t.rows*t.vectors*c.inner() + t.rows*schedule.Weight(c.rows...)
+	if !t.pack {
+		term += t.vectors * schedule.Weight(c.columns...) * max(t.unroll, 1)
+	}
+	epilogue := 2 + schedule.Weight(schedule.ValueOf(c.nest)) - schedule.Weight(c.fold)
+	return term*max(t.unroll, 1) + t.rows*t.vectors*epilogue
 }
 
 func (p *proposal) contractionTiles(c contraction, lane, row *affine.Var) []tile {

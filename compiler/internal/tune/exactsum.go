@@ -58,15 +58,6 @@ func (p *proposal) blockAxes() []*affine.Var {
 	return p.fold.Over[depth:]
 }
 
-// sumBlocks returns about how many times a site runs, whose parent is an exact sum.
-func sumBlocks(site *schedule.Site) int {
-	sums := affine.Volume(site.Parent.Nest.Vars)
-	if !site.Staged {
-		return sums
-	}
-	return sums * affine.Volume(schedule.HeaviestFold(schedule.ValueOf(site.Parent.Nest)).Over) / affine.Volume(site.Nest.Vars)
-}
-
 // exactSum is the recipe for long f32 sums that are too few to run side by side.
 func (p *proposal) exactSum() {
 	term, axes := p.fold.Terms()[0], p.blockAxes()

@@ -189,20 +189,7 @@ func (p *proposal) mergedCycles(m mergedTile) float64 {
 		}
 		return p.mergedAccessCycles(m, n, known)
 	})
-	return p.trafficCycles(p.nest) + float64(m.vectors())*(float64(tiles)*vector+codeCycles/p.repeats())
-}
-
-// repeats is how many times the nest runs, counting the loops that the program or a partition has put around it.
-func (p *proposal) repeats() float64 {
-	times := p.runs()
-	for around := p.site.Parent; around != nil; around = around.Parent {
-		if around.Loop != nil {
-			times *= float64(max(trips(*around.Loop), 1))
-		} else if step, _ := schedule.Find[schedule.Reschedule](around.Steps); step.Inside == 1 {
-			times *= float64(around.Counters()[0].Extent())
-		}
-	}
-	return times
+	return p.trafficCycles(p.nest) + float64(m.vectors())*(float64(tiles)*vector+codeCycles/max(p.site.Runs, 1))
 }
 
 // mergedAccessCycles is the mean cost of a vector of loads, positions or conditions. known holds the counters that are

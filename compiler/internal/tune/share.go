@@ -16,7 +16,7 @@ func (p *proposal) shareLoads(t *tile) {
 	if t.lane == nil || t.spillEvery > 0 {
 		return
 	}
-	switch cycles := p.cycles(p.nest, *t) * p.repeats(); {
+	switch cycles := p.cycles(p.nest, *t) * p.site.Runs; {
 	case p.shortFolds() && cycles >= minUnrolledCycles:
 		p.shareWindows(t)
 	case p.fold != nil && t.unroll > 1 && cycles >= minSharedCycles:

@@ -27,7 +27,7 @@ func (p *proposal) worthStreaming() bool {
 // streams reports whether a tile without folds should stream its stores. Each of its runs must start a cache line.
 func (p *proposal) streams(t tile) bool {
 	offLines := func(store loops.Store) bool {
-		return !schedule.UnitAlong(store.Index, t.lane) || !store.Index.Sub(t.lane.Expr()).MultipleOf(lineLanes)
+		return store.Array.Unaligned || !schedule.UnitAlong(store.Index, t.lane) || !store.Index.Sub(t.lane.Expr()).MultipleOf(lineLanes)
 	}
 	extent := t.lane.Extent()
 	return p.worthStreaming() && !slices.ContainsFunc(p.nest.Stores, offLines) && (extent%lineLanes == 0 || extent > lineLanes*lineLanes)

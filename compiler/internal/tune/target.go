@@ -11,7 +11,9 @@ type Target struct {
 	Threads    int
 	Core
 
-	narrow bool // set by WeighClock
+	// These are set by Weigh.
+	narrow            bool
+	instructionCycles float64 // of a run, that one more instruction of code must save
 }
 
 // Core is the cost model of one core. Times are in cycles, and distances in elements of four bytes.

@@ -42,8 +42,6 @@ type proposal struct {
 	block *schedule.Block
 	// cached is set if the nest's output is about to be read, and is small enough to wait in cache.
 	cached bool
-	// sumBlocks is how many blocks of a long sum the nest computes, one after another, or else 1.
-	sumBlocks int
 
 	steps   schedule.Schedule
 	axes    []axis          // by their numbers, less one
@@ -51,7 +49,7 @@ type proposal struct {
 }
 
 func (t Target) proposal(site *schedule.Site) *proposal {
-	p := &proposal{Target: t, site: site, nest: site.Nest, block: site.Block, sumBlocks: 1}
+	p := &proposal{Target: t, site: site, nest: site.Nest, block: site.Block}
 	if t.narrow {
 		p.Lanes = t.FullClockLanes
 	}
@@ -61,7 +59,7 @@ func (t Target) proposal(site *schedule.Site) *proposal {
 	for s := site; s.Parent != nil; s = s.Parent {
 		sum, summed := schedule.Find[schedule.ExactSum](s.Parent.Steps)
 		if summed {
-			p.Threads, p.sumBlocks = 1, sumBlocks(s)
+			p.Threads = 1
 		}
 		// A temporary that its parent's own loops go on to read, unlike one that a rescheduled nest reads, is a small one.
 		if s.Staged && (summed || !schedule.Has[schedule.Reschedule](s.Parent.Steps)) {

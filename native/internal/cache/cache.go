@@ -1,4 +1,5 @@
-// Package cache keeps built shared objects on disk, for any number of processes at once and without locks.
+// Package cache keeps rendered C, compiled units and shared objects on disk, for any number of processes at once and
+// without locks.
 //
 // An object is named by a hash of everything that went into it. It is built in a folder of its own, sealed with a
 // trailer, and renamed into place, so a name never shows half a file and a loaded file is never overwritten. The seal
@@ -13,14 +14,12 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
-	"runtime"
+	"slices"
 	"time"
 
 	"github.com/uirjit/uirjit/native/internal/toolchain"
-	"golang.org/x/sync/semaphore"
 )
 
 // format is part of every key, so objects stored in another layout are never looked at.
@@ -31,6 +30,9 @@ type Recipe struct {
 	Compiler *toolchain.Compiler
 	Source   string
 	Flags    []string
+	// Units are further sources. Each is compiled and cached apart, without LinkFlags, and then linked with Source.
+	Units     []string
+	LinkFlags []string
 }
 
 // Key identifies an object.
@@ -41,95 +43,92 @@ func (r Recipe) Key() Key { return r.keyOn(toolchain.CPUIdentity()) }
 
 func (r Recipe) keyOn(cpu string) Key {
 	hash := sha256.New()
-	fmt.Fprintf(hash, "%q %q %q %q\n", format, cpu, r.Compiler.Identity(), r.Flags)
-	io.WriteString(hash, r.Source)
+	fmt.Fprintf(hash, "%q %q %q %q %q\n", format, cpu, r.Compiler.Identity(), r.Flags, r.LinkFlags)
+	for _, unit := range r.Units {
+		fmt.Fprintf(hash, "%d\n%s", len(unit), unit)
+	}
+	fmt.Fprintf(hash, "source\n%s", r.Source)
 	return Key(hash.Sum(nil))
 }
 
-// Object is a shared object whose seal has just been checked.
+// Object is a file whose seal has just been checked.
 type Object struct {
 	Path      string
+	Contents  []byte        // without the seal
 	BuildTime time.Duration // what the C compiler took, whenever it was that it ran
 }
 
 // Get returns the object with this key, which must be the recipe's, and builds it if it is missing or damaged.
 func (c *Cache) Get(ctx context.Context, key Key, recipe Recipe) (Object, error) {
-	path := filepath.Join(c.objectsDir(), hex.EncodeToString(key[:])+objectSuffix)
-	// Anyone can forge a seal, and the folder may have been open to others before it was made private.
-	if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() && isOurs(info) {
-		contents, _ := os.ReadFile(path) // what cannot be read has no seal
-		if buildTime, ok := checkSeal(key, contents); ok {
-			markUsed(path, info)
-			return Object{path, buildTime}, nil
-		}
-	}
-	return c.build(ctx, key, recipe, path)
+	return c.get(ctx, key, recipe, objectSuffix)
 }
 
-// compilerSlots keeps a burst of misses from starting more compilers than can run.
-var compilerSlots = semaphore.NewWeighted(int64(max(2, runtime.NumCPU())))
-
-func (c *Cache) build(ctx context.Context, key Key, recipe Recipe, path string) (Object, error) {
-	if err := compilerSlots.Acquire(ctx, 1); err != nil {
-		return Object{}, err
+func (c *Cache) get(ctx context.Context, key Key, recipe Recipe, suffix string) (Object, error) {
+	object, found := c.find(key, suffix)
+	if found {
+		return object, nil
 	}
-	defer compilerSlots.Release(1)
+	return c.build(ctx, key, recipe, object.Path)
+}
 
+// find gives the object's path even if nothing sound is there.
+func (c *Cache) find(key Key, suffix string) (object Object, found bool) {
+	object.Path = c.pathOf(key, suffix)
+	// Anyone can forge a seal, and the folder may have been open to others before it was made private.
+	if info, err := os.Lstat(object.Path); err == nil && info.Mode().IsRegular() && isOurs(info) {
+		contents, _ := os.ReadFile(object.Path) // what cannot be read has no seal
+		if buildTime, ok := checkSeal(key, contents); ok {
+			markUsed(object.Path, info)
+			return Object{object.Path, contents[:len(contents)-sealBytes], buildTime}, true
+		}
+	}
+	return object, false
+}
+
+func (c *Cache) pathOf(key Key, suffix string) string {
+	return filepath.Join(c.objectsDir(), hex.EncodeToString(key[:])+suffix)
+}
+
+// Read returns what Write stored under a key, unless it is missing or damaged.
+func (c *Cache) Read(key Key) (contents []byte, found bool) {
+	object, found := c.find(key, recordSuffix)
+	return object.Contents, found
+}
+
+// Write stores bytes under a key.
+func (c *Cache) Write(key Key, contents []byte) error {
 	workDir, err := c.newWorkDir()
 	if err != nil {
-		return Object{}, c.Unusable(err)
+		return c.Unusable(err)
 	}
 	defer os.RemoveAll(workDir)
-	built := filepath.Join(workDir, "object")
-	start := time.Now()
-	err = recipe.Compiler.Build(ctx, recipe.Source, recipe.Flags, built)
-	if refusal, ok := errors.AsType[*toolchain.CompileError](err); ok && refusal.OutOfSpace() {
-		return Object{}, c.Unusable(errors.New("no space left for the C compiler's output"))
-	} else if err != nil {
-		return Object{}, err
-	}
-	object := Object{path, time.Since(start)}
+	return c.store(key, Object{Path: c.pathOf(key, recordSuffix), Contents: contents}, filepath.Join(workDir, "record"))
+}
 
-	size, err := appendSeal(built, key, object.BuildTime)
+// store seals an object in a file of a work folder, and renames that into place.
+func (c *Cache) store(key Key, object Object, draft string) error {
+	sealed := binary.LittleEndian.AppendUint64(slices.Clone(object.Contents), uint64(object.BuildTime))
+	sealed = append(sealed, sealHash(key, sealed)...)
+	err := errors.Join(os.WriteFile(draft, sealed, 0o600), os.Chmod(draft, 0o600))
 	if err == nil {
-		c.makeRoom(size)
-		err = os.Rename(built, path)
+		c.makeRoom(int64(len(sealed)))
+		err = os.Rename(draft, object.Path)
 	}
 	if err != nil {
-		return Object{}, c.Unusable(err)
+		return c.Unusable(err)
 	}
-	return object, nil
+	return nil
 }
 
 // A seal follows the object's own bytes, where loaders do not look: the build time, then a hash of the key and of all
 // that precedes the hash. With the key in it, a sound object under another's name is caught too.
 const sealBytes = 8 + sha256.Size
 
-func sealHash(key Key, parts ...[]byte) []byte {
+func sealHash(key Key, contents []byte) []byte {
 	hash := sha256.New()
 	hash.Write(key[:])
-	for _, part := range parts {
-		hash.Write(part)
-	}
+	hash.Write(contents)
 	return hash.Sum(nil)
-}
-
-func appendSeal(path string, key Key, buildTime time.Duration) (size int64, err error) {
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND, 0)
-	if err != nil {
-		return 0, err
-	}
-	defer func() { err = errors.Join(err, file.Close()) }()
-	contents, err := io.ReadAll(file)
-	if err != nil {
-		return 0, err
-	}
-	seal := binary.LittleEndian.AppendUint64(nil, uint64(buildTime))
-	seal = append(seal, sealHash(key, contents, seal)...)
-	if _, err := file.Write(seal); err != nil {
-		return 0, err
-	}
-	return int64(len(contents) + len(seal)), file.Chmod(0o600)
 }
 
 func checkSeal(key Key, contents []byte) (buildTime time.Duration, ok bool) {

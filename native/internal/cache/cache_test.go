@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -72,7 +73,7 @@ func wantAdvice(t *testing.T, err error, dir string) {
 
 func TestAHitStartsNoCompiler(t *testing.T) {
 	f := newFixture(t, copyingCompiler)
-	if first, second := f.get("a"), f.get("a"); first != second || first.BuildTime <= 0 || f.compilerRuns() != 1 {
+	if first, second := f.get("a"), f.get("a"); !reflect.DeepEqual(first, second) || first.BuildTime <= 0 || f.compilerRuns() != 1 {
 		t.Errorf("got %v, then %v, in %d runs of the compiler", first, second, f.compilerRuns())
 	}
 }
@@ -81,12 +82,15 @@ func TestEveryIngredientIsInTheKey(t *testing.T) {
 	cc := &toolchain.Compiler{Path: "/bin/sh"}
 	seen := map[Key]string{}
 	for name, key := range map[string]Key{
-		"nothing":        Recipe{cc, "a", []string{"-O2", "-g"}}.keyOn("zen3"),
-		"source":         Recipe{cc, "b", []string{"-O2", "-g"}}.keyOn("zen3"),
-		"flags":          Recipe{cc, "a", []string{"-O3", "-g"}}.keyOn("zen3"),
-		"split of flags": Recipe{cc, "a", []string{"-O2 -g"}}.keyOn("zen3"),
-		"CPU":            Recipe{cc, "a", []string{"-O2", "-g"}}.keyOn("zen5"),
-		"compiler":       Recipe{&toolchain.Compiler{Path: "/bin/cat"}, "a", []string{"-O2", "-g"}}.keyOn("zen3"),
+		"nothing":        Recipe{Compiler: cc, Source: "a", Flags: []string{"-O2", "-g"}}.keyOn("zen3"),
+		"source":         Recipe{Compiler: cc, Source: "b", Flags: []string{"-O2", "-g"}}.keyOn("zen3"),
+		"flags":          Recipe{Compiler: cc, Source: "a", Flags: []string{"-O3", "-g"}}.keyOn("zen3"),
+		"split of flags": Recipe{Compiler: cc, Source: "a", Flags: []string{"-O2 -g"}}.keyOn("zen3"),
+		"units":          Recipe{Compiler: cc, Source: "a", Flags: []string{"-O2", "-g"}, Units: []string{"bc"}}.keyOn("zen3"),
+		"split of units": Recipe{Compiler: cc, Source: "a", Flags: []string{"-O2", "-g"}, Units: []string{"b", "c"}}.keyOn("zen3"),
+		"link flags":     Recipe{Compiler: cc, Source: "a", Flags: []string{"-O2"}, LinkFlags: []string{"-g"}}.keyOn("zen3"),
+		"CPU":            Recipe{Compiler: cc, Source: "a", Flags: []string{"-O2", "-g"}}.keyOn("zen5"),
+		"compiler":       Recipe{Compiler: &toolchain.Compiler{Path: "/bin/cat"}, Source: "a", Flags: []string{"-O2", "-g"}}.keyOn("zen3"),
 	} {
 		if other, clash := seen[key]; clash {
 			t.Errorf("changing %s gives the same key as changing %s", name, other)

@@ -12,6 +12,8 @@ import (
 const (
 	dirSetting   = "UIRJIT_CACHE"
 	objectSuffix = ".so"
+	unitSuffix   = ".o"
+	recordSuffix = ".record"
 )
 
 // Cache is a folder that only this user can write to.

@@ -90,14 +90,14 @@ type entry struct {
 // named by a hash, and anything else is left alone.
 func (c *Cache) entries() ([]entry, error) {
 	var entries []entry
-	for dir, suffix := range map[string]string{c.objectsDir(): objectSuffix, c.downloadsDir(): ""} {
+	for dir, suffixes := range map[string][]string{c.objectsDir(): {objectSuffix, unitSuffix, recordSuffix}, c.downloadsDir(): {""}} {
 		files, err := os.ReadDir(dir)
 		if err != nil && dir == c.objectsDir() {
 			return nil, c.Unusable(err)
 		}
 		for _, file := range files {
-			name, suffixed := strings.CutSuffix(file.Name(), suffix)
-			if hash, err := hex.DecodeString(name); err != nil || !suffixed || len(hash) != sha256.Size {
+			suffix := filepath.Ext(file.Name())
+			if hash, err := hex.DecodeString(strings.TrimSuffix(file.Name(), suffix)); err != nil || !slices.Contains(suffixes, suffix) || len(hash) != sha256.Size {
 				continue
 			}
 			if info, err := file.Info(); err == nil {

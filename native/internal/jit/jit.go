@@ -22,22 +22,19 @@ type Unit struct {
 // Build renders the program, as tuned C for a target or as plain C without one, and has link build the result.
 func Build[Kernel any](ctx context.Context, program *compiler.Program, plan compiler.Plan, target *compiler.Target,
 	link func(Unit) (*Kernel, error)) (*Kernel, error) {
-	var unit Unit
-	start := time.Now()
+	var r rendering
 	err := UnlessDone(ctx, func() (err error) {
-		if target == nil {
-			unit.Flags = toolchain.BaselineFlags()
-			unit.Code, err = program.Render(plan)
-		} else {
-			unit.Flags = toolchain.TunedFlags(target.VectorBytes)
-			unit.Code, err = program.RenderTuned(plan, *target)
-		}
+		r, err = render(program, plan, target)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	unit.Source, unit.RenderTime = unit.Code.Source, time.Since(start)
+	last := len(r.Units) - 1
+	unit := Unit{cache.Recipe{Source: r.Units[last], Units: r.Units[:last], Flags: toolchain.BaselineFlags()}, r.Code, r.Took}
+	if target != nil {
+		unit.Flags = toolchain.TunedFlags(target.VectorBytes)
+	}
 	if unit.Compiler, err = FindCompiler(); err != nil {
 		return nil, err
 	}

@@ -45,7 +45,16 @@ func (e *CompileError) BlamesSource() bool {
 // removing that folder cleans up even after a kill.
 func (c *Compiler) Build(ctx context.Context, source string, flags []string, output string) error {
 	// The flags follow the source, as a library must follow what needs it.
-	cmd := c.command(ctx, slices.Concat([]string{"-x", "c", "-", "-x", "none"}, flags, []string{"-o", output})...)
+	return c.run(ctx, slices.Concat([]string{"-x", "c", "-", "-x", "none"}, flags), source, output)
+}
+
+// Link is like Build, for object files.
+func (c *Compiler) Link(ctx context.Context, objects, flags []string, output string) error {
+	return c.run(ctx, slices.Concat(objects, flags), "", output)
+}
+
+func (c *Compiler) run(ctx context.Context, args []string, source, output string) error {
+	cmd := c.command(ctx, append(args, "-o", output)...)
 	cmd.Stdin = strings.NewReader(source)
 	cmd.Env = append(os.Environ(), "TMPDIR="+filepath.Dir(output), "LC_ALL=C")
 	messages, err := cmd.CombinedOutput()

@@ -20,7 +20,7 @@ func BaselineFlags() []string {
 func TunedFlags(vectorBytes int) []string {
 	flags := []string{
 		"-std=gnu11", "-O1", "-ffp-contract=off", "-fno-strict-aliasing", "-fno-stack-protector", "-fno-unroll-loops",
-		"-fno-asynchronous-unwind-tables", "-w",
+		"-fno-asynchronous-unwind-tables", "-pipe", "-fPIC", "-w",
 	}
 	return append(flags, cpuFlags(vectorBytes)...)
 }

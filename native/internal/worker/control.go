@@ -5,7 +5,6 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
-	"os"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -98,21 +97,12 @@ func Build(ctx context.Context, recipe cache.Recipe) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	for retries := 3; ; retries-- {
-		object, err := store.Get(ctx, recipe.Key(), recipe)
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
-		if err != nil {
-			return nil, &toolchain.EnvironmentError{Err: err}
-		}
-		// Another process may evict the object at any moment.
-		contents, err := os.ReadFile(object.Path)
-		if err == nil {
-			return contents, nil
-		}
-		if retries == 0 {
-			return nil, store.Unusable(err)
-		}
+	object, err := store.Get(ctx, recipe.Key(), recipe)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
 	}
+	if err != nil {
+		return nil, &toolchain.EnvironmentError{Err: err}
+	}
+	return object.Contents, nil
 }

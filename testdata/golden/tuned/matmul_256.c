@@ -11,6 +11,9 @@ typedef __UINT8_TYPE__ uint8_t;
 #define INFINITY __builtin_inff()
 #define NAN __builtin_nanf("")
 #define memcpy __builtin_memcpy
+#ifndef UIR_LINKAGE
+#define UIR_LINKAGE static
+#endif
 #define UIR_INLINE static inline __attribute__((always_inline))
 #ifdef __clang__
 #define UIR_INTERLEAVED
@@ -24,13 +27,13 @@ typedef __UINT8_TYPE__ uint8_t;
 #endif
 typedef void (*uir_task)(int32_t task, int32_t worker, void *ctx);
 typedef void (*uir_pool)(int32_t threads, int32_t tasks, uir_task body, void *ctx);
-typedef struct { char *arena; uir_pool pool; int32_t *fault; } uir_host;
+typedef struct { char *arena; uir_pool pool; int32_t *fault; int64_t fault_base; } uir_host;
 
 typedef float f32x8 __attribute__((vector_size(4 * 8), aligned(4)));
 UIR_INLINE f32x8 uir_splat_f32_x8(float x) { return x - (f32x8){0}; }
 
 struct uir_loop0_args { float *restrict b_buf_1; float *restrict a_buf_2; float *restrict c_buf_3; uir_host host; };
-static void uir_loop0(int32_t task, int32_t worker, void *ctx) {
+UIR_LINKAGE void uir_loop0(int32_t task, int32_t worker, void *ctx) {
   float *restrict b_buf_1 = ((struct uir_loop0_args *)ctx)->b_buf_1;
   float *restrict a_buf_2 = ((struct uir_loop0_args *)ctx)->a_buf_2;
   float *restrict c_buf_3 = ((struct uir_loop0_args *)ctx)->c_buf_3;
@@ -40,12 +43,12 @@ static void uir_loop0(int32_t task, int32_t worker, void *ctx) {
   int64_t i_5 = task_4;
   float *b_buf_staged_6 = (float *)(own + 0);
   for (int64_t k_7 = 0; k_7 < 256; k_7++) {
-    for (int64_t i_8 = 0; i_8 < 2; i_8++) {
-      *(f32x8 *)&b_buf_staged_6[16*k_7 + 8*i_8] = *(const f32x8 *)&b_buf_1[256*k_7 + 16*i_5 + 8*i_8];
-    }
+    *(f32x8 *)&b_buf_staged_6[16*k_7] = *(const f32x8 *)&b_buf_1[256*k_7 + 16*i_5];
+    *(f32x8 *)&b_buf_staged_6[16*k_7 + 8] = *(const f32x8 *)&b_buf_1[256*k_7 + 16*i_5 + 8];
   }
-  for (int64_t i_9 = 0; i_9 < 43; i_9++) {
-    int64_t at_10 = 6*i_9 > 250 ? 250 : 6*i_9;
+  for (int64_t i_8 = 0; i_8 < 43; i_8++) {
+    int64_t at_9 = 6*i_8 > 250 ? 250 : 6*i_8;
+    f32x8 product_10 = uir_splat_f32_x8(-0.0f);
     f32x8 product_11 = uir_splat_f32_x8(-0.0f);
     f32x8 product_12 = uir_splat_f32_x8(-0.0f);
     f32x8 product_13 = uir_splat_f32_x8(-0.0f);
@@ -57,61 +60,60 @@ static void uir_loop0(int32_t task, int32_t worker, void *ctx) {
     f32x8 product_19 = uir_splat_f32_x8(-0.0f);
     f32x8 product_20 = uir_splat_f32_x8(-0.0f);
     f32x8 product_21 = uir_splat_f32_x8(-0.0f);
-    f32x8 product_22 = uir_splat_f32_x8(-0.0f);
-    for (int64_t k_23 = 0; k_23 < 128; k_23++) {
-      f32x8 v_24 = uir_splat_f32_x8(a_buf_2[256*at_10 + 2*k_23]);
-      f32x8 b_buf_staged_25 = *(const f32x8 *)&b_buf_staged_6[32*k_23];
-      product_11 = product_11 + (v_24 * b_buf_staged_25);
-      f32x8 b_buf_staged_26 = *(const f32x8 *)&b_buf_staged_6[32*k_23 + 8];
-      product_12 = product_12 + (v_24 * b_buf_staged_26);
-      f32x8 v_27 = uir_splat_f32_x8(a_buf_2[256*at_10 + 2*k_23 + 256]);
-      product_13 = product_13 + (v_27 * b_buf_staged_25);
-      product_14 = product_14 + (v_27 * b_buf_staged_26);
-      f32x8 v_28 = uir_splat_f32_x8(a_buf_2[256*at_10 + 2*k_23 + 512]);
-      product_15 = product_15 + (v_28 * b_buf_staged_25);
-      product_16 = product_16 + (v_28 * b_buf_staged_26);
-      f32x8 v_29 = uir_splat_f32_x8(a_buf_2[256*at_10 + 2*k_23 + 768]);
-      product_17 = product_17 + (v_29 * b_buf_staged_25);
-      product_18 = product_18 + (v_29 * b_buf_staged_26);
-      f32x8 v_30 = uir_splat_f32_x8(a_buf_2[256*at_10 + 2*k_23 + 1024]);
-      product_19 = product_19 + (v_30 * b_buf_staged_25);
-      product_20 = product_20 + (v_30 * b_buf_staged_26);
-      f32x8 v_31 = uir_splat_f32_x8(a_buf_2[256*at_10 + 2*k_23 + 1280]);
-      product_21 = product_21 + (v_31 * b_buf_staged_25);
-      product_22 = product_22 + (v_31 * b_buf_staged_26);
-      f32x8 v_32 = uir_splat_f32_x8(a_buf_2[256*at_10 + 2*k_23 + 1]);
-      f32x8 b_buf_staged_33 = *(const f32x8 *)&b_buf_staged_6[32*k_23 + 16];
-      product_11 = product_11 + (v_32 * b_buf_staged_33);
-      f32x8 b_buf_staged_34 = *(const f32x8 *)&b_buf_staged_6[32*k_23 + 24];
-      product_12 = product_12 + (v_32 * b_buf_staged_34);
-      f32x8 v_35 = uir_splat_f32_x8(a_buf_2[256*at_10 + 2*k_23 + 257]);
-      product_13 = product_13 + (v_35 * b_buf_staged_33);
-      product_14 = product_14 + (v_35 * b_buf_staged_34);
-      f32x8 v_36 = uir_splat_f32_x8(a_buf_2[256*at_10 + 2*k_23 + 513]);
-      product_15 = product_15 + (v_36 * b_buf_staged_33);
-      product_16 = product_16 + (v_36 * b_buf_staged_34);
-      f32x8 v_37 = uir_splat_f32_x8(a_buf_2[256*at_10 + 2*k_23 + 769]);
-      product_17 = product_17 + (v_37 * b_buf_staged_33);
-      product_18 = product_18 + (v_37 * b_buf_staged_34);
-      f32x8 v_38 = uir_splat_f32_x8(a_buf_2[256*at_10 + 2*k_23 + 1025]);
-      product_19 = product_19 + (v_38 * b_buf_staged_33);
-      product_20 = product_20 + (v_38 * b_buf_staged_34);
-      f32x8 v_39 = uir_splat_f32_x8(a_buf_2[256*at_10 + 2*k_23 + 1281]);
-      product_21 = product_21 + (v_39 * b_buf_staged_33);
-      product_22 = product_22 + (v_39 * b_buf_staged_34);
+    for (int64_t k_22 = 0; k_22 < 128; k_22++) {
+      f32x8 v_23 = uir_splat_f32_x8(a_buf_2[256*at_9 + 2*k_22]);
+      f32x8 b_buf_staged_24 = *(const f32x8 *)&b_buf_staged_6[32*k_22];
+      product_10 = product_10 + (v_23 * b_buf_staged_24);
+      f32x8 b_buf_staged_25 = *(const f32x8 *)&b_buf_staged_6[32*k_22 + 8];
+      product_11 = product_11 + (v_23 * b_buf_staged_25);
+      f32x8 v_26 = uir_splat_f32_x8(a_buf_2[256*at_9 + 2*k_22 + 256]);
+      product_12 = product_12 + (v_26 * b_buf_staged_24);
+      product_13 = product_13 + (v_26 * b_buf_staged_25);
+      f32x8 v_27 = uir_splat_f32_x8(a_buf_2[256*at_9 + 2*k_22 + 512]);
+      product_14 = product_14 + (v_27 * b_buf_staged_24);
+      product_15 = product_15 + (v_27 * b_buf_staged_25);
+      f32x8 v_28 = uir_splat_f32_x8(a_buf_2[256*at_9 + 2*k_22 + 768]);
+      product_16 = product_16 + (v_28 * b_buf_staged_24);
+      product_17 = product_17 + (v_28 * b_buf_staged_25);
+      f32x8 v_29 = uir_splat_f32_x8(a_buf_2[256*at_9 + 2*k_22 + 1024]);
+      product_18 = product_18 + (v_29 * b_buf_staged_24);
+      product_19 = product_19 + (v_29 * b_buf_staged_25);
+      f32x8 v_30 = uir_splat_f32_x8(a_buf_2[256*at_9 + 2*k_22 + 1280]);
+      product_20 = product_20 + (v_30 * b_buf_staged_24);
+      product_21 = product_21 + (v_30 * b_buf_staged_25);
+      f32x8 v_31 = uir_splat_f32_x8(a_buf_2[256*at_9 + 2*k_22 + 1]);
+      f32x8 b_buf_staged_32 = *(const f32x8 *)&b_buf_staged_6[32*k_22 + 16];
+      product_10 = product_10 + (v_31 * b_buf_staged_32);
+      f32x8 b_buf_staged_33 = *(const f32x8 *)&b_buf_staged_6[32*k_22 + 24];
+      product_11 = product_11 + (v_31 * b_buf_staged_33);
+      f32x8 v_34 = uir_splat_f32_x8(a_buf_2[256*at_9 + 2*k_22 + 257]);
+      product_12 = product_12 + (v_34 * b_buf_staged_32);
+      product_13 = product_13 + (v_34 * b_buf_staged_33);
+      f32x8 v_35 = uir_splat_f32_x8(a_buf_2[256*at_9 + 2*k_22 + 513]);
+      product_14 = product_14 + (v_35 * b_buf_staged_32);
+      product_15 = product_15 + (v_35 * b_buf_staged_33);
+      f32x8 v_36 = uir_splat_f32_x8(a_buf_2[256*at_9 + 2*k_22 + 769]);
+      product_16 = product_16 + (v_36 * b_buf_staged_32);
+      product_17 = product_17 + (v_36 * b_buf_staged_33);
+      f32x8 v_37 = uir_splat_f32_x8(a_buf_2[256*at_9 + 2*k_22 + 1025]);
+      product_18 = product_18 + (v_37 * b_buf_staged_32);
+      product_19 = product_19 + (v_37 * b_buf_staged_33);
+      f32x8 v_38 = uir_splat_f32_x8(a_buf_2[256*at_9 + 2*k_22 + 1281]);
+      product_20 = product_20 + (v_38 * b_buf_staged_32);
+      product_21 = product_21 + (v_38 * b_buf_staged_33);
     }
-    *(f32x8 *)&c_buf_3[256*at_10 + 16*i_5] = product_11;
-    *(f32x8 *)&c_buf_3[256*at_10 + 16*i_5 + 8] = product_12;
-    *(f32x8 *)&c_buf_3[256*at_10 + 16*i_5 + 256] = product_13;
-    *(f32x8 *)&c_buf_3[256*at_10 + 16*i_5 + 264] = product_14;
-    *(f32x8 *)&c_buf_3[256*at_10 + 16*i_5 + 512] = product_15;
-    *(f32x8 *)&c_buf_3[256*at_10 + 16*i_5 + 520] = product_16;
-    *(f32x8 *)&c_buf_3[256*at_10 + 16*i_5 + 768] = product_17;
-    *(f32x8 *)&c_buf_3[256*at_10 + 16*i_5 + 776] = product_18;
-    *(f32x8 *)&c_buf_3[256*at_10 + 16*i_5 + 1024] = product_19;
-    *(f32x8 *)&c_buf_3[256*at_10 + 16*i_5 + 1032] = product_20;
-    *(f32x8 *)&c_buf_3[256*at_10 + 16*i_5 + 1280] = product_21;
-    *(f32x8 *)&c_buf_3[256*at_10 + 16*i_5 + 1288] = product_22;
+    *(f32x8 *)&c_buf_3[256*at_9 + 16*i_5] = product_10;
+    *(f32x8 *)&c_buf_3[256*at_9 + 16*i_5 + 8] = product_11;
+    *(f32x8 *)&c_buf_3[256*at_9 + 16*i_5 + 256] = product_12;
+    *(f32x8 *)&c_buf_3[256*at_9 + 16*i_5 + 264] = product_13;
+    *(f32x8 *)&c_buf_3[256*at_9 + 16*i_5 + 512] = product_14;
+    *(f32x8 *)&c_buf_3[256*at_9 + 16*i_5 + 520] = product_15;
+    *(f32x8 *)&c_buf_3[256*at_9 + 16*i_5 + 768] = product_16;
+    *(f32x8 *)&c_buf_3[256*at_9 + 16*i_5 + 776] = product_17;
+    *(f32x8 *)&c_buf_3[256*at_9 + 16*i_5 + 1024] = product_18;
+    *(f32x8 *)&c_buf_3[256*at_9 + 16*i_5 + 1032] = product_19;
+    *(f32x8 *)&c_buf_3[256*at_9 + 16*i_5 + 1280] = product_20;
+    *(f32x8 *)&c_buf_3[256*at_9 + 16*i_5 + 1288] = product_21;
   }
 }
 
@@ -121,6 +123,6 @@ static void kernel(float *restrict a_buf_1, float *restrict b_buf_2, float *rest
 
 int32_t uir_entry(void **buffers, char *arena, uir_pool pool) {
   int32_t fault = 0;
-  kernel(buffers[0], buffers[1], buffers[2], (uir_host){arena, pool, &fault});
+  kernel(buffers[0], buffers[1], buffers[2], (uir_host){arena, pool, &fault, 0});
   return fault;
 }

@@ -11,6 +11,9 @@ typedef __UINT8_TYPE__ uint8_t;
 #define INFINITY __builtin_inff()
 #define NAN __builtin_nanf("")
 #define memcpy __builtin_memcpy
+#ifndef UIR_LINKAGE
+#define UIR_LINKAGE static
+#endif
 #define UIR_INLINE static inline __attribute__((always_inline))
 #ifdef __clang__
 #define UIR_INTERLEAVED
@@ -24,7 +27,7 @@ typedef __UINT8_TYPE__ uint8_t;
 #endif
 typedef void (*uir_task)(int32_t task, int32_t worker, void *ctx);
 typedef void (*uir_pool)(int32_t threads, int32_t tasks, uir_task body, void *ctx);
-typedef struct { char *arena; uir_pool pool; int32_t *fault; } uir_host;
+typedef struct { char *arena; uir_pool pool; int32_t *fault; int64_t fault_base; } uir_host;
 
 typedef float f32x8 __attribute__((vector_size(4 * 8), aligned(4)));
 typedef float f32x4 __attribute__((vector_size(4 * 4), aligned(4)));
@@ -54,7 +57,7 @@ UIR_INLINE void uir_fence(void) {
 }
 
 struct uir_loop0_args { float *restrict x_buf_1; float *restrict y_buf_2; uir_host host; };
-static void uir_loop0(int32_t task, int32_t worker, void *ctx) {
+UIR_LINKAGE void uir_loop0(int32_t task, int32_t worker, void *ctx) {
   float *restrict x_buf_1 = ((struct uir_loop0_args *)ctx)->x_buf_1;
   float *restrict y_buf_2 = ((struct uir_loop0_args *)ctx)->y_buf_2;
   uir_host host = ((struct uir_loop0_args *)ctx)->host;
@@ -99,6 +102,6 @@ static void kernel(float *restrict x_buf_1, float *restrict y_buf_2, uir_host ho
 
 int32_t uir_entry(void **buffers, char *arena, uir_pool pool) {
   int32_t fault = 0;
-  kernel(buffers[0], buffers[1], (uir_host){arena, pool, &fault});
+  kernel(buffers[0], buffers[1], (uir_host){arena, pool, &fault, 0});
   return fault;
 }

@@ -96,7 +96,7 @@ static bool uir_add_at_once_x$(float *total, const float *tile) {
 	// that went well. While it works on a term, it prefetches the same element of each of the streams ahead.
 	// The shortcut is passed in, if at all, so that a program of short sums need not compile it.
 	{"uir_exact_sum_x$", needs{"u32x$", "uir_sums_before_x$", "f32x$", "uir_chunk_rows_x$", "uir_alternate_x$", "uir_peak_x$", "i32x$"}, `
-__attribute__((noinline)) static void uir_exact_sum_x$(float *sum, int32_t *misses, const float *terms, int64_t done, int64_t n,
+UIR_LINKAGE __attribute__((noinline)) void uir_exact_sum_x$(float *sum, int32_t *misses, const float *terms, int64_t done, int64_t n,
                                                        const void *const *ahead, int64_t streams, bool (*at_once)(float *, const float *)) {
   enum { CHUNK = 64, TILE = CHUNK * $, MARGIN = 256, EXPONENT = 0xff << 23, BINADE = 1 << 23 };
   while (done < n) {
