@@ -33,9 +33,10 @@ type Site struct {
 	counters []*affine.Var
 }
 
-// SiteAt returns the site of the nest that statements begin with. It answers questions, but takes no schedule.
-func SiteAt(b *loops.Builder, statements []loops.Stmt) *Site {
-	return &Site{Nest: merged(b, statements[0].(loops.Nest)), Statements: statements, Runs: 1, run: &run{Builder: b}}
+// SiteAt returns the site of the nest that statements begin with, given how often their program uses each array. It
+// answers questions, but takes no schedule.
+func SiteAt(b *loops.Builder, uses map[*loops.Array]int, statements []loops.Stmt) *Site {
+	return &Site{Nest: merged(b, statements[0].(loops.Nest)), Statements: statements, Runs: 1, run: &run{Builder: b, uses: uses}}
 }
 
 // Counters returns the site's counters, in the order of their axis numbers.

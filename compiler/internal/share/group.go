@@ -1,6 +1,7 @@
 package share
 
 import (
+	"encoding/binary"
 	"slices"
 
 	"github.com/uirjit/uirjit/compiler/internal/loops"
@@ -44,14 +45,15 @@ func (s *sharer) groupsOf(body []loops.Stmt) []*group {
 // fusedGroups makes a group of each statement, or of nests that will be fused. What stands between those runs first.
 func (s *sharer) fusedGroups(body []loops.Stmt) []*group {
 	var groups []*group
-	for len(body) > 0 {
+	fused := s.fusedIn(body)
+	for total := len(body); len(body) > 0; {
 		g, next := &group{body: []loops.Stmt{body[0]}}, 1
 		if _, declares := body[0].(loops.Declare); declares {
 			g.kind = declaration
 		} else if hasLoops(body[0]) {
 			g.kind = loopGroup
 			var passed []loops.Stmt
-			for _, place := range s.tuner.Fused(s.Builder, body) {
+			for _, place := range fused(total - len(body)) {
 				passed, g.body, next = append(passed, body[next:place]...), append(g.body, body[place]), place+1
 			}
 			groups = append(groups, s.fusedGroups(passed)...)
@@ -59,6 +61,39 @@ func (s *sharer) fusedGroups(body []loops.Stmt) []*group {
 		groups, body = append(groups, g), body[next:]
 	}
 	return groups
+}
+
+// fusedIn returns the function that asks the tuner what the statement at a place will be fused with. The search is slow,
+// so in a long block it is done once for each way that the statements ahead can look. An answer says only which
+// statements may pass which, and that follows from their arrays.
+func (s *sharer) fusedIn(body []loops.Stmt) func(place int) []int {
+	reach := s.tuner.Reach()
+	search := func(place int) []int { return s.tuner.Fused(s.Builder, s.uses, body[place:]) }
+	if len(body) <= 2*reach {
+		return search
+	}
+	kinds, arrays := make([]int, len(body)), make([][]*loops.Array, len(body))
+	keys, answers := loops.Numbering[string]{}, map[string][]int{}
+	for i := range body {
+		kinds[i], arrays[i] = keys.Of(s.shapes.of(body[i:i+1], s.uses).key), loops.Arrays(body[i])
+	}
+	return func(place int) []int {
+		var ahead []byte
+		numbers := loops.Numbering[*loops.Array]{}
+		for i := place; i < min(place+reach, len(body)); i++ {
+			ahead = binary.AppendUvarint(ahead, uint64(kinds[i]))
+			for _, a := range arrays[i] {
+				ahead = binary.AppendUvarint(binary.AppendUvarint(ahead, uint64(numbers.Of(a))), uint64(s.uses[a]))
+			}
+			ahead = append(ahead, 0)
+		}
+		places, known := answers[string(ahead)]
+		if !known {
+			places = search(place)
+			answers[string(ahead)] = places
+		}
+		return places
+	}
 }
 
 // sinkDefinitions moves each scalar definition that only one loop needs down into that loop's group, unless something

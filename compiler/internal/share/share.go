@@ -21,8 +21,9 @@ const (
 
 // Tuner is what sharing needs to know of the pass that follows it.
 type Tuner interface {
-	// Fused returns the places of the statements that the first one will be fused with.
-	Fused(b *loops.Builder, statements []loops.Stmt) []int
+	// Fused returns the places of the statements that the first one will be fused with, among the first Reach.
+	Fused(b *loops.Builder, uses map[*loops.Array]int, statements []loops.Stmt) []int
+	Reach() int
 	// Cycles estimates how long statements will take once they are tuned.
 	Cycles(body []loops.Stmt) float64
 }

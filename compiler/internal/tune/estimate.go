@@ -11,15 +11,18 @@ import (
 const instructionShare = 1e-5
 
 // Fused returns the places of the statements that the first one will be fused with.
-func (t Target) Fused(b *loops.Builder, statements []loops.Stmt) []int {
+func (t Target) Fused(b *loops.Builder, uses map[*loops.Array]int, statements []loops.Stmt) []int {
 	if _, nest := statements[0].(loops.Nest); !nest {
 		return nil
 	}
-	if _, places := t.proposal(schedule.SiteAt(b, statements)).longestFusion(); len(places) > 0 {
+	if _, places := t.proposal(schedule.SiteAt(b, uses, statements)).longestFusion(); len(places) > 0 {
 		return places[1:]
 	}
 	return nil
 }
+
+// Reach is how many statements Fused looks at.
+func (Target) Reach() int { return max(maxFused, maxChained) }
 
 // Cycles estimates how long statements will take on one thread, once they are vectorized. Calls count for nothing.
 func (t Target) Cycles(body []loops.Stmt) float64 {

@@ -85,10 +85,14 @@ func (p *proposal) longestFusion() (recipe func(), places []int) {
 // gather adds statements to a fusion for as long as it can, and returns their places.
 func (p *proposal) gather(f *schedule.Fusion, statements []loops.Stmt) (places []int) {
 	for i, s := range statements {
-		if nest, err := f.ByRows(s); err == nil && p.worthFusing(f, nest) {
-			f.Add(nest)
-			places = append(places, i)
-		} else if i == 0 || !f.Passes(s) {
+		if i == 0 || slices.ContainsFunc(loops.Arrays(s), func(a *loops.Array) bool { return f.Touched[a] > 0 }) {
+			if nest, err := f.ByRows(s); err == nil && p.worthFusing(f, nest) {
+				f.Add(nest)
+				places = append(places, i)
+				continue
+			}
+		}
+		if i == 0 || !f.Passes(s) {
 			break
 		}
 	}
@@ -119,9 +123,10 @@ func (p *proposal) blockRows(f *schedule.Fusion) int {
 		fold := schedule.HeaviestFold(schedule.ValueOf(nest))
 		if fold != nil {
 			rowBytes += affine.Volume(fold.Over) * laneBytes
-			if t, ok := p.cheapestContraction(nest, fold); ok && (t.row == f.Row || t.lane == f.Row) {
-				contracts = true
-			}
+		}
+		if !contracts {
+			t, ok := p.cheapestContraction(nest, fold)
+			contracts = ok && (t.row == f.Row || t.lane == f.Row)
 		}
 		if contracts || affine.Volume(nest.Vars[1:]) < p.Lanes {
 			unit = lineLanes
