@@ -79,7 +79,7 @@ func (w *stepWriter) step(kind int) schedule.Step {
 	case 17:
 		return pick[schedule.Step](r, schedule.Reschedule{Inside: place}, schedule.Reschedule{}, schedule.Interleave{})
 	case 18:
-		return schedule.Prefetch{}
+		return pick[schedule.Step](r, schedule.Prefetch{}, schedule.Carry{Axis: 1})
 	}
 	return schedule.Parallelize{Axes: pick(r, []schedule.Axis{1}, []schedule.Axis{w.axis()}, []schedule.Axis{1, 2}, w.someAxes()), Chunk: r.IntN(4)}
 }

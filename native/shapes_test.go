@@ -262,6 +262,16 @@ var families = []family{
 		pixels := p.spread(p.apply("stack", taps...), all, 2)
 		p.output(p.reduce("add", p.apply("mul", pixels, p.spread(p.input(9, 3, filters), all, 3, 4)), 2))
 	}},
+	{"recurrence", `carry a1`, "f32", [3]int{301, 3, 2}, func(p *tensors, steps, far, near int) {
+		near = min(near, far)
+		state, inputs, i := p.buffer(steps+far), p.buffer(steps), p.op(nil, "range %d", steps)
+		at := func(buffer tensor, offset int) tensor {
+			return p.op(nil, "shrink %v %v shape=[]", buffer, p.op(nil, "add %v %d", i, offset))
+		}
+		load := func(buffer tensor, offset int) tensor { return p.op(nil, "load %v", at(buffer, offset)) }
+		next := p.apply("add", p.apply("mul", load(state, far-near), load(inputs, 0)), load(state, 0))
+		p.op(nil, "after %v %v", state, p.op(nil, "end %v %v", p.op(nil, "store %v %v", at(state, far), next), i))
+	}},
 	{"concatenation", vectorized, "f32", [3]int{19, 45, 7}, func(p *tensors, rows, pieces, width int) {
 		all := p.padLast(p.input(rows, 1), 0, pieces*width)
 		for i := range pieces {

@@ -48,7 +48,7 @@ type Step interface {
 // steps has one step of each kind.
 var steps = []Step{
 	Split{}, Cut{}, Reorder{}, Merge{}, Unroll{}, Vectorize{}, Stage{}, Spill{}, SplitFold{}, ExactSum{}, Fuse{}, Shrink{},
-	Join{}, Strips{}, Reschedule{}, Stream{}, Interleave{}, Prefetch{}, Parallelize{},
+	Join{}, Strips{}, Carry{}, Reschedule{}, Stream{}, Interleave{}, Prefetch{}, Parallelize{},
 }
 
 // Find returns the first step of type S in a schedule.

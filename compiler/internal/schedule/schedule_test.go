@@ -220,6 +220,9 @@ func TestLegality(t *testing.T) {
 		{"thread loop", "split a1 by 8 into a2 peel; vectorize a2; parallelize a1 by 1", ""},
 		{"thread loop", "split a1 by 8 into a2 overlap; vectorize a2", "peels"},
 		{"shifting loop", "split a1 by 8 into a2 peel; vectorize a2", "no other iteration touches"},
+		{"shifting loop", "carry a1", ""},
+		{"thread loop", "carry a1", "has just written"},
+		{"update", "carry a1", "only a written loop"},
 		{"shifting loop", "parallelize a1", "independent"},
 	} {
 		w := newWriter()

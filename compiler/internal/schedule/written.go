@@ -10,12 +10,13 @@ import (
 
 // writtenLoop is a loop that the program writes out with range and end, part of the way through its schedule. It takes
 // fewer steps than a nest, since its count may be unknown and its iterations may depend on each other: a Split that
-// peels, followed by a Vectorize of the inner axis, and a Parallelize. Unless it is vectorized, the statements in its
+// peels, followed by a Vectorize of the inner axis, a Carry, and a Parallelize. Unless it is vectorized, the statements in its
 // body get schedules of their own.
 type writtenLoop struct {
 	site       *Site
 	split      Split
 	vectorized bool
+	carries    bool
 	tasks      Parallelize
 }
 
@@ -37,6 +38,9 @@ func (w *writtenLoop) apply(step Step) error {
 		}
 		w.vectorized = true
 		return w.site.run.checkLanes(w.split.Size)
+	case Carry:
+		w.carries = true
+		return step.check(loop)
 	case Parallelize:
 		if loop.Mode != loops.Parallel || !slices.Equal(step.Axes, []Axis{1}) {
 			return errors.New("only a1 can run in parallel, and only if the program says that its iterations are independent")
@@ -57,6 +61,9 @@ func (w *writtenLoop) check() error {
 
 func (w *writtenLoop) finish() []loops.Stmt {
 	loop, r := *w.site.Loop, w.site.run
+	if w.carries && !w.vectorized {
+		return carried(r.Builder, loop)
+	}
 	if loop.Mode == loops.Parallel {
 		loop.Mode = loops.Serial
 	}

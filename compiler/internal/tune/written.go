@@ -33,6 +33,9 @@ func (p *proposal) writtenLoop(loop loops.For) {
 			iterations = loops.For{Count: loop.Count.Clamp(0, loop.Count.Hi).Div(lanes)}.Trips()
 		}
 	}
+	if carry := (schedule.Carry{Axis: counter}); len(p.steps) == 0 && p.allows(carry) {
+		p.add(carry)
+	}
 	if tasks := (schedule.Parallelize{Axes: []schedule.Axis{counter}}); p.Threads > 1 && p.allows(tasks) {
 		untuned := func(nest loops.Nest) float64 { return p.cycles(nest, tile{}) }
 		if cycles := p.blockCycles([]loops.Stmt{loop}, untuned); p.threadsFor(cycles) > 1 {
