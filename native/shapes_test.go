@@ -272,6 +272,25 @@ var families = []family{
 		next := p.apply("add", p.apply("mul", load(state, far-near), load(inputs, 0)), load(state, 0))
 		p.op(nil, "after %v %v", state, p.op(nil, "end %v %v", p.op(nil, "store %v %v", at(state, far), next), i))
 	}},
+	{"formulas side by side", `reorder a1 a2 a3; unroll a2; vectorize a3`, "f32", [3]int{101, 3, 2}, func(p *tensors, rows, columns, _ int) {
+		items := []tensor{p.input(rows)}
+		for len(items) < columns {
+			items = append(items, p.apply("mul", p.apply("exp2", items[0]), p.apply("sin", p.input(rows))))
+		}
+		p.output(p.permute(tensor{p.apply("stack", items...).name, []int{len(items), rows}}, 1, 0))
+	}},
+	{"gradient of running products", `^join`, "f32", [3]int{45, 11, 2}, func(p *tensors, rows, steps, _ int) {
+		x := p.input(rows, steps)
+		var products []tensor
+		for step := range steps {
+			products = append(products, p.op([]int{rows}, "index %v %d", p.permute(x, 1, 0), step))
+			if step > 0 {
+				products[step] = p.apply("mul", products[step-1], products[step])
+			}
+		}
+		weighted := p.apply("mul", p.input(steps, rows), p.apply("stack", products...))
+		p.output(p.op(x.shape, "gradient %v %v", p.reduce("add", weighted, 2), x))
+	}},
 	{"concatenation", vectorized, "f32", [3]int{19, 45, 7}, func(p *tensors, rows, pieces, width int) {
 		all := p.padLast(p.input(rows, 1), 0, pieces*width)
 		for i := range pieces {

@@ -286,13 +286,8 @@ func following(vars []*affine.Var, first *affine.Var, n int) []*affine.Var {
 	return vars[:min(n, len(vars))]
 }
 
-// NodesAfter counts the expression nodes in the pieces that some legal steps leave of a site's nest.
-func (site *Site) NodesAfter(steps ...Step) (nodes int) {
-	s := newState(site, steps)
-	if Schedule(steps).each(site.run.Pass, s.apply) == nil {
-		for _, root := range s.roots() {
-			nodes += len(loops.Nodes(root))
-		}
-	}
-	return nodes
+// Between returns what the site's nest stores while an output counter stays in [from, to), which is what a cut leaves.
+func (site *Site) Between(v *affine.Var, from, to int) *loops.Expr {
+	part := site.run.Space.Counter(v.Name, to-from)
+	return site.run.Rewriter().Set(v, part.Expr().Plus(from), part).Expr(ValueOf(site.Nest))
 }

@@ -345,7 +345,7 @@ func (s *state) finished(nest loops.Nest) []loops.Stmt {
 	if s.streamedRun > 0 {
 		return s.streamedCopy(nest)
 	}
-	code := []loops.Stmt{transposeStores(s.Builder, lowerStrides(s.Builder, loops.Values(nest)...).Nest(nest))}
+	code := []loops.Stmt{shuffleStores(s.Builder, lowerStrides(s.Builder, loops.Values(nest)...).Nest(nest))}
 	if s.interleaved {
 		return []loops.Stmt{loops.Routine{Body: code, Interleaved: true}}
 	}

@@ -40,7 +40,8 @@ func (p *proposal) worthJoining(nest loops.Nest) bool {
 	lane, value := last(nest.Vars), schedule.ValueOf(nest)
 	arrays := loops.StoredArrays(nest)
 	for _, e := range loops.Nodes(value) {
-		if e.Index != nil && accessOf(e.Index, lane) > adjacent {
+		// Nests of one loop that each read a column can share the transposes of neighbouring ones.
+		if e.Index != nil && accessOf(e.Index, lane) > adjacent && (len(nest.Vars) > 1 || strideAlong(e.Index, lane) == 0) {
 			return false
 		}
 		if e.Array != nil && !slices.Contains(arrays, e.Array) {

@@ -43,17 +43,32 @@ func (m mergedTile) axes() []*affine.Var {
 	return append([]*affine.Var{m.outer}, m.inner...)
 }
 
-// mergedRows is the recipe for a merged tile. It applies if that is clearly quicker than the usual one.
-func (p *proposal) mergedRows(usual tile) bool {
-	m, found := p.cheapestMerged()
-	if !found || len(p.nest.Stores) > 1 || m.cycles > mergeGain*p.cycles(p.nest, usual) {
+// shortRows takes a merged tile or a tile of columns, if either is clearly quicker than the usual one.
+func (p *proposal) shortRows(usual tile) bool {
+	if len(p.nest.Stores) > 1 {
 		return false
 	}
+	least := mergeGain * p.cycles(p.nest, usual)
+	m, merges := p.cheapestMerged()
+	if t, cycles := p.columnTile(); t.lane != nil && cycles < least && (!merges || cycles < m.cycles) {
+		if !p.cutRemainder(t) {
+			p.registerTile(t)
+		}
+		return true
+	}
+	if merges = merges && m.cycles < least; merges {
+		p.mergedRows(m)
+	}
+	return merges
+}
+
+// mergedRows is the recipe for a merged tile.
+func (p *proposal) mergedRows(m mergedTile) {
 	axes := p.axesOf(m.axes()...)
 	if m.rows > 1 {
 		if !p.mayOverlap(axes[0], m.rows) {
 			p.add(schedule.Cut{Axis: axes[0], At: []int{m.outer.Extent() / m.rows * m.rows}}, schedule.Reschedule{})
-			return true
+			return
 		}
 		_, axes[0] = p.split(axes[0], m.rows, schedule.Overlap)
 	}
@@ -65,12 +80,18 @@ func (p *proposal) mergedRows(usual tile) bool {
 		p.add(schedule.Stream{})
 	}
 	p.parallelize(without(p.outputs, vector, lane), m.cycles)
-	return true
 }
 
-// maskedAxes returns the output axes whose conditions a merged tile would make constant, so that they need no cuts.
-func (p *proposal) maskedAxes() []*affine.Var {
-	if m, found := p.cheapestMerged(); found && m.cycles < p.cutCycles() && !p.contracts() {
+// uncutAxes returns the output axes whose conditions a tile would make constant, so that they need no cuts.
+func (p *proposal) uncutAxes() []*affine.Var {
+	if len(p.nest.Vars) == 0 {
+		return nil
+	}
+	m, merges := p.cheapestMerged()
+	if t, cycles := p.columnTile(); t.lane != nil && (!merges || cycles < m.cycles) {
+		return t.whole
+	}
+	if merges && m.cycles < p.cutCycles() && !p.contracts() {
 		return m.inner
 	}
 	return nil

@@ -26,7 +26,7 @@ func (p *proposal) partition() {
 	if p.shortFolds() && !p.contracts() && p.unrollChoice(copies) {
 		return
 	}
-	for _, v := range without(p.nest.Vars, p.maskedAxes()...) {
+	for _, v := range without(p.nest.Vars, p.uncutAxes()...) {
 		if cuts := p.affordableCuts(v, copies); len(cuts) > 0 {
 			p.add(schedule.Cut{Axis: site.Axis(v), At: cuts})
 			if p.takesTurns() {
@@ -69,11 +69,11 @@ func (p *proposal) affordableCuts(v *affine.Var, copies int) []int {
 		return cuts
 	}
 	const slack = 16
-	middle, nodes := cuts[len(cuts)/2:][:1], len(p.site.Values())
-	if p.site.NodesAfter(schedule.Cut{Axis: p.site.Axis(v), At: middle}) > nodes+nodes/slack+slack {
+	middle, nodes := cuts[len(cuts)/2], len(p.site.Values())
+	if len(loops.Nodes(p.site.Between(v, 0, middle)))+len(loops.Nodes(p.site.Between(v, middle, v.Extent()))) > nodes+nodes/slack+slack {
 		return nil
 	}
-	return middle
+	return []int{middle}
 }
 
 // widenEdges moves the cuts of a stencil's thin edges a vector inwards. An edge then takes one vector with constant masks,

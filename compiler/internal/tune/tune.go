@@ -86,7 +86,7 @@ func (p *proposal) tuneNest() {
 		return
 	}
 	if !contracts {
-		if t = p.cheapestTile(); p.mergedRows(t) {
+		if t = p.cheapestTile(); p.shortRows(t) {
 			return
 		}
 		p.shareLoads(&t)
