@@ -162,10 +162,11 @@ func TestHardSumsCatchEveryMutant(t *testing.T) {
 		{"the bracket may part", "differ |=", "(void)differ,"},
 		{"the starts may differ in binade", "differ = (", "differ = {0}, unused = ("},
 		{"a total may climb any distance", "together & within", "together"},
-		{"a total may climb two binades", "power + 2 * BINADE", "power + 3 * BINADE"},
+		{"a total may climb three binades", "climb - 3 * BINADE", "climb - 4 * BINADE"},
+		{"any start may climb two binades", "off & lanes.of[COARSE][j]", "0"},
 		{"the reach goes beyond the bracket", "MARGIN - 4", "MARGIN * 2"},
 		{"the end may be subnormal", " & -(end & EXPONENT)", ""},
-		{"the start may be near overflow", "normal & finite", "normal"},
+		{"the end may overflow", "normal & finite", "normal"},
 	})
 	catchMutants(t, longSum, oneSidedSum, []mutant{
 		{"a term may oppose the total", "opposed | -left", "-left"},

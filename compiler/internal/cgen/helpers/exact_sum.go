@@ -137,18 +137,19 @@ UIR_LINKAGE __attribute__((noinline)) void uir_exact_sum_x$(float *sum, int32_t 
 
     /* Each condition is the sign of a difference. */
     u32x$ end = (u32x$)even, power = guess & EXPONENT;
-    u32x$ together = (differ >> 23) - 1, within = (u32x$)peak - (power + 2 * BINADE);
-    u32x$ normal = -power & -(end & EXPONENT), finite = (power - 254 * BINADE) & ((end & EXPONENT) - EXPONENT);
+    u32x$ climb = (u32x$)peak - power, together = (differ >> 23) - 1, within = climb - 3 * BINADE;
+    u32x$ normal = -power & -(end & EXPONENT), finite = (end & EXPONENT) - EXPONENT;
     u32x$ good = (u32x$)((i32x$)(together & within & normal & finite) >> 31);
     u32x$ scale = (u32x$)__builtin_convertvector((f32x$)(good & ((guess & -BINADE) - (end & -BINADE) + 129 * BINADE)), i32x$);
-    enum { GUESS = 4, REACH, SCALE };
-    union { u32x$ rows[7]; uint32_t of[7][$]; } lanes = {{
-      end, (u32x$)low + scale * (MARGIN / 4), (u32x$)other, (u32x$)high - scale * (MARGIN / 4), guess, good & (MARGIN - 4), scale}};
+    enum { GUESS = 4, REACH, SCALE, COARSE };
+    union { u32x$ rows[8]; uint32_t of[8][$]; } lanes = {{
+      end, (u32x$)low + scale * (MARGIN / 4), (u32x$)other, (u32x$)high - scale * (MARGIN / 4),
+      guess, good & (MARGIN - 4), scale, (2 * BINADE - 1 - climb) >> 31 << 2}};
 
     int32_t serial = 0;
     for (int64_t j = first; j < $; j++) {
       uint32_t off = total.bits - lanes.of[GUESS][j], reach = lanes.of[REACH][j];
-      if (__builtin_expect(off + reach <= 2 * reach, 1)) {
+      if (__builtin_expect(off + reach <= 2 * reach && !(off & lanes.of[COARSE][j]), 1)) {
         total.bits = lanes.of[off % 4][j] + ((int32_t)off >> 2) * lanes.of[SCALE][j];
       } else {
         float value = total.value;
