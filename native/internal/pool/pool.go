@@ -9,6 +9,7 @@ package pool
 import (
 	_ "embed"
 	"fmt"
+	"runtime"
 )
 
 // MaxThreads is the most threads that work on one loop, the caller included.
@@ -26,6 +27,8 @@ const Symbol = "uir_pool_run"
 var (
 	//go:embed c/pool.c
 	source string
+	//go:embed c/system.h
+	system string
 
 	// ParallelFor is C that defines uir_parallel_for on top of the pool, for linking with plain C. It has two static
 	// variables to set before a call: uir_host_pool, to the address of Symbol, and uir_host_threads. It includes no
@@ -36,7 +39,16 @@ var (
 )
 
 // Source returns the pool's C.
-func Source() string { return fmt.Sprintf("#define MAX_THREADS %d\n%s", MaxThreads, source) }
+func Source() string {
+	return fmt.Sprintf("#define MAX_THREADS %d\n%s\n%s", MaxThreads, system, source)
+}
 
-// Flags returns all the flags that build Source into a shared object.
-func Flags() []string { return []string{"-std=gnu11", "-O1", "-pipe", "-fPIC", "-shared", "-pthread"} }
+// Flags returns all the flags that build Source into a shared object. Optimizing it would double the time that takes.
+func Flags() []string {
+	flags := []string{"-std=gnu11", "-O0", "-pipe", "-fPIC", "-shared", "-pthread"}
+	if runtime.GOOS == "linux" && runtime.GOARCH == "amd64" {
+		// Here atomics need none of the compiler's own libraries, and the link is quicker without them.
+		flags = append(flags, "-nostdlib", "-lpthread", "-lc")
+	}
+	return flags
+}

@@ -28,7 +28,7 @@ func harness(tb testing.TB, name string) func(args ...uintptr) int32 {
 	must(err)
 	run, err := loader.Pool(tb.Context(), cc)
 	must(err)
-	library, err := loader.Open(tb.Context(), cache.Recipe{Compiler: cc, Source: string(source), Flags: pool.Flags()})
+	library, err := loader.Open(tb.Context(), cache.Recipe{Compiler: cc, Source: string(source), Flags: append(pool.Flags(), "-O1")})
 	must(err)
 	tb.Cleanup(func() { library.Close() })
 	function, err := library.Symbol(name)

@@ -80,8 +80,8 @@ func NewRuntime(ctx context.Context, cc *toolchain.Compiler) (*Runtime, error) {
 	var runtime Runtime
 	var builds errgroup.Group
 	builds.Go(func() (err error) {
-		// Optimizing the longest call would take seconds.
-		runtime.harness, err = Build(ctx, cache.Recipe{Compiler: cc, Source: harness(), Flags: append(pool.Flags(), "-O0")})
+		// These flags do not optimize, which for the longest call would take seconds.
+		runtime.harness, err = Build(ctx, cache.Recipe{Compiler: cc, Source: harness(), Flags: pool.Flags()})
 		return err
 	})
 	builds.Go(func() (err error) {

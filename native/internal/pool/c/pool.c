@@ -7,35 +7,21 @@
  *
  * A worker may therefore arrive any number of jobs late. That is safe because one word says all that a claim depends on,
  * and because a job's description is read only after a claim, when the job cannot end or change.
+ *
+ * A worker that loses its CPU to another process in the middle of a task would hold the caller up for a whole time slice,
+ * which is longer than most jobs. So the caller watches the clocks of those it waits for, and lends its own CPU to one
+ * that has stopped.
+ *
+ * A first run waits for this file to compile, so it is built without optimization, after system.h. That is why its
+ * hot variables are marked register.
  */
-#define _GNU_SOURCE
-#include <pthread.h>
-#include <sched.h>
-#include <signal.h>
-#include <stdatomic.h>
-#include <stdbool.h>
-#include <stdint.h>
-#include <time.h>
-#include <unistd.h>
-
-#ifdef __APPLE__
-#include <dispatch/dispatch.h>
-typedef dispatch_semaphore_t semaphore;
-static void semaphore_init(semaphore *s) { *s = dispatch_semaphore_create(0); }
-static void semaphore_up(semaphore *s) { dispatch_semaphore_signal(*s); }
-static void semaphore_down(semaphore *s) { dispatch_semaphore_wait(*s, DISPATCH_TIME_FOREVER); }
-#else
-#include <semaphore.h>
-typedef sem_t semaphore;
-static void semaphore_init(semaphore *s) { sem_init(s, 0, 0); }
-static void semaphore_up(semaphore *s) { sem_post(s); }
-static void semaphore_down(semaphore *s) { while (sem_wait(s) != 0) {} }
-#endif
 
 enum {
     LINE = 128,               /* two cache lines, which x86 prefetches as a pair */
     WORKER_SPIN_NS = 200000,  /* for the next job */
     CALLER_SPIN_NS = 2000000, /* for the last task: longer, as waking the caller delays the result */
+    WATCH_NS = 20000,         /* between two looks at the workers that the caller waits for */
+    ADOPTED = -2,
     STACK_BYTES = 8 << 20,
     POSITION_BITS = 24,
 };
@@ -51,51 +37,67 @@ struct job {
 
 struct thread {
     /* One line carries a job to its thread. */
-    _Alignas(LINE) _Atomic uint64_t share; /* see make_share */
-    _Atomic uint32_t posted;               /* counts the jobs given to this thread */
-    _Atomic int32_t asleep;                /* whoever clears it owes one semaphore_up */
-    _Atomic int32_t cpu;                   /* where the thread last ran */
-    _Atomic int32_t avoids;                /* the CPU that it is kept off, or -1 */
+    _Alignas(LINE) uint64_t share; /* see make_share */
+    int32_t posted;               /* counts the jobs given to this thread */
+    int32_t asleep;                /* whoever clears it owes one semaphore_up */
+    int32_t cpu;                   /* where the thread last ran */
+    int32_t avoids;                /* the CPU that it is kept off, -1, or ADOPTED on the caller's */
     struct job job;
 
     _Alignas(LINE) semaphore bell;
     pthread_t handle;
+    int64_t ran_ns; /* its CPU time at the caller's last look */
+
+    _Alignas(LINE) int32_t working; /* it may hold a claim */
 };
 
 static struct thread threads[MAX_THREADS];
-static struct { _Alignas(LINE) _Atomic int32_t positions; } unfinished;
+static struct { _Alignas(LINE) int32_t positions; } unfinished;
 static struct {
-    _Alignas(LINE) _Atomic int32_t busy;
+    _Alignas(LINE) int32_t busy;
     int32_t started; /* threads, the caller included */
     int32_t cpus;
 } pool;
 static struct {
-    _Alignas(LINE) _Atomic int32_t caller_cpu;
-    _Atomic int32_t crowded; /* the job has more threads than there are CPUs, so spinning would starve one */
+    _Alignas(LINE) int32_t caller_cpu;
+    int32_t crowded; /* the job has more threads than there are CPUs, so spinning would starve one */
 } hints;
 
-#define PEEK(variable) atomic_load_explicit(&(variable), memory_order_relaxed)
-#define POKE(variable, value) atomic_store_explicit(&(variable), value, memory_order_relaxed)
+/* Every variable that threads share is accessed through these, or through another atomic builtin. */
+#define PEEK(variable) __atomic_load_n(&(variable), __ATOMIC_RELAXED)
+#define POKE(variable, value) __atomic_store_n(&(variable), value, __ATOMIC_RELAXED)
+#define LOAD(variable) __atomic_load_n(&(variable), __ATOMIC_SEQ_CST)
+#define SWAP(variable, value) __atomic_exchange_n(&(variable), value, __ATOMIC_SEQ_CST)
+#define PUBLISH(variable, value) __atomic_store_n(&(variable), value, __ATOMIC_RELEASE)
 
 /* Leaves the line shared when the value is not new. */
-static void update(_Atomic int32_t *variable, int32_t value) {
+static void update(int32_t *variable, int32_t value) {
     if (PEEK(*variable) != value) POKE(*variable, value);
 }
 
 /* A share is the unclaimed positions [first, end) and the number of threads that may claim them. */
-static inline uint64_t make_share(uint64_t first, uint64_t end, uint64_t team) {
-    return first | end << POSITION_BITS | team << 2 * POSITION_BITS;
+#define make_share(first, end, team) ((uint64_t)(first) | (uint64_t)(end) << POSITION_BITS | (uint64_t)(team) << 2 * POSITION_BITS)
+#define share_first(share) ((int32_t)(share) & ((1 << POSITION_BITS) - 1))
+#define share_end(share) share_first((share) >> POSITION_BITS)
+#define share_team(share) ((int32_t)((share) >> 2 * POSITION_BITS))
+
+static int64_t read_clock_ns(clockid_t clock) {
+    struct timespec now = {0};
+    clock_gettime(clock, &now);
+    return now.tv_sec * 1000000000LL + now.tv_nsec;
 }
-static inline int32_t share_first(uint64_t share) { return share & ((1 << POSITION_BITS) - 1); }
-static inline int32_t share_end(uint64_t share) { return share_first(share >> POSITION_BITS); }
-static inline int32_t share_team(uint64_t share) { return share >> 2 * POSITION_BITS; }
 
 #ifdef __linux__
-static int32_t current_cpu(void) { return sched_getcpu(); }
+enum { CPU_WORDS = 16, WORD_BITS = 64 };
+#define current_cpu sched_getcpu
 
 static int32_t count_cpus(void) {
-    cpu_set_t allowed;
-    return sched_getaffinity(getpid(), sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN);
+    uint64_t allowed[CPU_WORDS];
+    if (sched_getaffinity(getpid(), sizeof allowed, (void *)allowed) != 0) return sysconf(_SC_NPROCESSORS_ONLN);
+    int32_t count = 0;
+    for (int32_t word = 0; word < CPU_WORDS; word++)
+        for (; allowed[word] != 0; allowed[word] &= allowed[word] - 1) count++;
+    return count;
 }
 
 /* Keeps a worker off one CPU. Linux likes to wake a thread on its waker's CPU, above all in a
@@ -103,56 +105,73 @@ static int32_t count_cpus(void) {
 static void keep_off(struct thread *worker, int32_t cpu) {
     if (PEEK(worker->avoids) == cpu) return;
     POKE(worker->avoids, cpu);
-    cpu_set_t allowed;
-    if (sched_getaffinity(getpid(), sizeof allowed, &allowed) != 0) return;
-    if (cpu >= 0) CPU_CLR(cpu, &allowed);
-    pthread_setaffinity_np(worker->handle, sizeof allowed, &allowed);
+    uint64_t allowed[CPU_WORDS];
+    if (sched_getaffinity(getpid(), sizeof allowed, (void *)allowed) != 0) return;
+    if (cpu >= 0 && cpu < CPU_WORDS * WORD_BITS) allowed[cpu / WORD_BITS] &= ~(1ULL << cpu % WORD_BITS);
+    pthread_setaffinity_np(worker->handle, sizeof allowed, (void *)allowed);
+}
+
+/* Moves a worker to the caller's CPU if it has not run since the last look, and reports whether it did so. */
+static bool adopt_if_stopped(struct thread *worker) {
+    clockid_t clock;
+    int32_t cpu = current_cpu();
+    if (cpu < 0 || cpu >= CPU_WORDS * WORD_BITS || pthread_getcpuclockid(worker->handle, &clock) != 0) return false;
+    int64_t before_ns = worker->ran_ns;
+    worker->ran_ns = read_clock_ns(clock);
+    /* Some emulators count CPU time in whole ticks, so that even a running thread's clock stands still. */
+    if (worker->ran_ns != before_ns || read_clock_ns(CLOCK_THREAD_CPUTIME_ID) == read_clock_ns(CLOCK_THREAD_CPUTIME_ID)) return false;
+    uint64_t only[CPU_WORDS] = {0};
+    only[cpu / WORD_BITS] = 1ULL << cpu % WORD_BITS;
+    if (pthread_setaffinity_np(worker->handle, sizeof only, (void *)only) != 0) return false;
+    POKE(worker->avoids, ADOPTED);
+    return true;
 }
 #else
-static int32_t current_cpu(void) { return -1; }
-static int32_t count_cpus(void) { return sysconf(_SC_NPROCESSORS_ONLN); }
-static void keep_off(struct thread *worker, int32_t cpu) { (void)worker, (void)cpu; }
+#define current_cpu() (-1)
+#define count_cpus() sysconf(_SC_NPROCESSORS_ONLN)
+#define keep_off(worker, cpu) ((void)0)
+#define adopt_if_stopped(worker) false
 #endif
 
-static int64_t now_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000000000LL + now.tv_nsec;
+/* Idles for a moment, and reports whether a word has come to equal a value, or to differ from it. */
+static bool spin_until(register int32_t *word, register int32_t value, register bool equal) {
+    for (register int turn = 0; turn < 64; turn++) {
+        if ((LOAD(*word) == value) == equal) return true;
+#if defined(__x86_64__)
+        __builtin_ia32_pause();
+#elif defined(__aarch64__)
+        __asm__ volatile("isb");
+#endif
+    }
+    return false;
 }
 
-struct spin {
-    int64_t budget_ns, deadline_ns;
-    uint32_t turns;
-};
-
-/* Idles for a moment, or returns false when it is time to sleep. A short wait never reads the clock. */
-static inline bool keep_spinning(struct spin *spin) {
-#if defined(__x86_64__)
-    __builtin_ia32_pause();
-#elif defined(__aarch64__)
-    __asm__ volatile("isb");
-#endif
-    if (++spin->turns % 64 != 0) return true;
-    if (PEEK(hints.crowded)) return false;
-    if (spin->deadline_ns == 0) spin->deadline_ns = now_ns() + spin->budget_ns;
-    return now_ns() < spin->deadline_ns;
+/* The same, for a time. A short wait never reads the clock. */
+static bool spin_for(int64_t budget_ns, int32_t *word, int32_t value, bool equal) {
+    for (int64_t deadline_ns = 0; !spin_until(word, value, equal);) {
+        int64_t now_ns = read_clock_ns(CLOCK_MONOTONIC);
+        if (deadline_ns == 0) deadline_ns = now_ns + budget_ns;
+        if (now_ns >= deadline_ns || PEEK(hints.crowded)) return false;
+    }
+    return true;
 }
 
 static void wake(struct thread *thread) {
-    if (atomic_load(&thread->asleep) && atomic_exchange(&thread->asleep, 0)) semaphore_up(&thread->bell);
+    if (LOAD(thread->asleep) && SWAP(thread->asleep, 0)) semaphore_up(&thread->bell);
 }
 
 /* Follows setting asleep and then looking once more: sleeps, unless that look found the wait over. */
 static void sleep_unless(bool over, struct thread *self) {
-    if (!over || !atomic_exchange(&self->asleep, 0)) semaphore_down(&self->bell);
+    if (!over || !SWAP(self->asleep, 0)) semaphore_down(&self->bell);
 }
 
 /* Sleepers are woken along a binary tree, so that no thread makes more than two system calls for it. */
 static void wake_children(int32_t parent, int32_t team) {
     for (int32_t child = 2 * parent + 1; child <= 2 * parent + 2 && child < team; child++) {
         struct thread *worker = &threads[child];
+        if (!LOAD(worker->asleep)) continue;
         uint64_t share = PEEK(worker->share);
-        if (!atomic_load(&worker->asleep) || share_first(share) == share_end(share)) continue;
+        if (share_first(share) == share_end(share)) continue;
         keep_off(worker, PEEK(hints.caller_cpu));
         wake(worker);
     }
@@ -160,24 +179,26 @@ static void wake_children(int32_t parent, int32_t team) {
 
 /* Runs what is left of one share, as thread self. A claim takes an eighth, so a loop of a million short iterations
  * costs about a hundred claims, and a few long tasks are still claimed one by one. */
-static void drain(struct thread *owner, int32_t self) {
-    int32_t done = 0;
-    uint64_t share = PEEK(owner->share);
-    while (share_first(share) < share_end(share) && self < share_team(share)) {
-        int32_t count = (share_end(share) - share_first(share) + 7) / 8;
-        bool own = owner == &threads[self];
-        int64_t first = own ? share_first(share) : share_end(share) - count;
-        uint64_t rest = own ? share + count : share - make_share(0, count, 0);
-        if (!atomic_compare_exchange_weak(&owner->share, &share, rest)) continue;
-
+static void drain(register struct thread *owner, register int32_t self) {
+    register int32_t done = 0;
+    for (register uint64_t share = PEEK(owner->share); self < share_team(share);) {
+        register int32_t first = share_first(share), count = (uint32_t)(share_end(share) - first + 7) / 8;
+        if (count == 0) break;
+        register uint64_t rest = share + count;
+        if (owner != &threads[self]) first = share_end(share) - count, rest = share - make_share(0, count, 0);
+        register uint64_t found = __sync_val_compare_and_swap(&owner->share, share, rest);
+        if (found != share) {
+            share = found;
+            continue;
+        }
         struct job job = owner->job;
-        int64_t end = (first + count) << job.shift;
+        int64_t end = (int64_t)(first + count) << job.shift;
         if (end > job.tasks) end = job.tasks;
-        for (int64_t task = first << job.shift; task < end; task++) job.body(task, self, job.ctx);
+        for (register int64_t task = (int64_t)first << job.shift; task < end; task++) job.body(task, self, job.ctx);
         done += count;
         share = rest;
     }
-    if (done > 0 && atomic_fetch_sub(&unfinished.positions, done) == done && self != 0) wake(&threads[0]);
+    if (done > 0 && __atomic_sub_fetch(&unfinished.positions, done, __ATOMIC_SEQ_CST) == 0 && self != 0) wake(&threads[0]);
 }
 
 static void take_part(int32_t self, int32_t team) {
@@ -188,15 +209,15 @@ static void take_part(int32_t self, int32_t team) {
 
 static void *work(void *argument) {
     struct thread *self = argument;
-    for (uint32_t seen = 0;;) {
-        struct spin spin = {.budget_ns = WORKER_SPIN_NS};
-        while (atomic_load(&self->posted) == seen) {
-            if (keep_spinning(&spin)) continue;
-            atomic_store(&self->asleep, 1);
-            sleep_unless(atomic_load(&self->posted) != seen, self);
+    for (int32_t seen = 0;;) {
+        while (!spin_for(PEEK(self->avoids) == ADOPTED ? 0 : WORKER_SPIN_NS, &self->posted, seen, false)) {
+            SWAP(self->asleep, 1);
+            sleep_unless(LOAD(self->posted) != seen, self);
         }
-        seen = atomic_load(&self->posted);
+        seen = LOAD(self->posted);
+        POKE(self->working, 1);
         take_part(self - threads, share_team(PEEK(self->share)));
+        POKE(self->working, 0);
         update(&self->cpu, current_cpu());
     }
     return 0;
@@ -247,27 +268,33 @@ static void post(struct job job, int32_t team) {
         struct thread *thread = &threads[i];
         uint64_t share = make_share(positions * i / team, positions * (i + 1) / team, team);
         thread->job = job;
-        atomic_store_explicit(&thread->share, share, memory_order_release);
-        atomic_store_explicit(&thread->posted, PEEK(thread->posted) + 1, memory_order_release);
+        PUBLISH(thread->share, share);
+        PUBLISH(thread->posted, (uint32_t)PEEK(thread->posted) + 1);
     }
-    atomic_thread_fence(memory_order_seq_cst); /* posted is seen before asleep is read */
+    __atomic_thread_fence(__ATOMIC_SEQ_CST); /* posted is seen before asleep is read */
     for (int32_t i = 1; i < team; i++)
         if (PEEK(threads[i].cpu) == cpu) keep_off(&threads[i], cpu); /* the caller has moved onto this worker's CPU */
 }
 
-static void await_finish(void) {
-    struct spin spin = {.budget_ns = CALLER_SPIN_NS};
-    while (atomic_load(&unfinished.positions) != 0) {
-        if (keep_spinning(&spin)) continue;
-        atomic_store(&threads[0].asleep, 1);
-        sleep_unless(atomic_load(&unfinished.positions) == 0, &threads[0]);
+static void await_finish(int32_t team) {
+    bool lent = false;
+    for (int32_t looks = 0; looks < CALLER_SPIN_NS / WATCH_NS && !lent; looks++) {
+        if (spin_for(WATCH_NS, &unfinished.positions, 0, true)) return;
+        if (PEEK(hints.crowded)) break;
+        for (int32_t i = 1; i < team; i++) lent |= PEEK(threads[i].working) && adopt_if_stopped(&threads[i]);
     }
+    while (LOAD(unfinished.positions) != 0) {
+        SWAP(threads[0].asleep, 1);
+        sleep_unless(LOAD(unfinished.positions) == 0, &threads[0]);
+    }
+    for (int32_t i = 1; i < team; i++)
+        if (PEEK(threads[i].avoids) == ADOPTED) keep_off(&threads[i], current_cpu());
 }
 
 void uir_pool_run(int32_t team, int32_t tasks, uir_task body, void *ctx) {
     if (team > tasks) team = tasks;
     if (team > MAX_THREADS) team = MAX_THREADS;
-    if (team <= 1 || atomic_exchange_explicit(&pool.busy, 1, memory_order_acquire)) {
+    if (team <= 1 || SWAP(pool.busy, 1)) {
         for (int32_t task = 0; task < tasks; task++) body(task, 0, ctx);
         return;
     }
@@ -276,6 +303,6 @@ void uir_pool_run(int32_t team, int32_t tasks, uir_task body, void *ctx) {
     team = gather(team);
     post(job, team);
     take_part(0, team);
-    await_finish();
-    atomic_store_explicit(&pool.busy, 0, memory_order_release);
+    await_finish(team);
+    PUBLISH(pool.busy, 0);
 }

@@ -1,3 +1,5 @@
+#define _GNU_SOURCE
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -58,6 +60,34 @@ int meet(uir_pool pool, int threads) {
     pool(threads, threads, wait_for_all, &meeting);
     return meeting.met;
 }
+
+#ifdef __linux__
+struct loan {
+    atomic_int started, caller_cpu, granted;
+};
+
+/* A sleeping worker's clock stands still, as that of one which has lost its CPU does. */
+static void stall(int32_t task, int32_t worker, void *ctx) {
+    struct loan *loan = ctx;
+    if (worker == 0) {
+        while (!loan->started) sched_yield();
+        loan->caller_cpu = sched_getcpu();
+        return;
+    }
+    loan->started = 1;
+    usleep(20000);
+    cpu_set_t allowed;
+    sched_getaffinity(0, sizeof allowed, &allowed);
+    loan->granted = CPU_COUNT(&allowed) == 1 && CPU_ISSET(loan->caller_cpu, &allowed);
+}
+
+/* Returns whether a worker that stopped in the middle of a task was moved to the caller's CPU. */
+int lend(uir_pool pool) {
+    struct loan loan = {0};
+    pool(2, 2, stall, &loan);
+    return loan.granted;
+}
+#endif
 
 struct nesting {
     uir_pool pool;
