@@ -62,6 +62,8 @@ type Expr struct {
 	Over []*affine.Var
 	Vars affine.VarSet // the variables that it depends on
 	Name string        // a hint for printing
+
+	lastWalk uint64
 }
 
 // Builder hash-conses expressions, and folds what their indexes make constant.

@@ -2,6 +2,7 @@ package loops
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/uirjit/uirjit/compiler/internal/affine"
 )
@@ -117,14 +118,17 @@ func Values(s Stmt) []*Expr {
 	return values
 }
 
+// walks numbers the calls of Nodes. Marking nodes is several times quicker than a set, and the tuner walks a great deal.
+var walks atomic.Uint64
+
 // Nodes lists the expressions at and beneath roots, each once and after its operands.
 func Nodes(roots ...*Expr) []*Expr {
 	var nodes []*Expr
-	seen := map[*Expr]bool{}
+	walk := walks.Add(1)
 	var visit func(*Expr)
 	visit = func(e *Expr) {
-		if !seen[e] {
-			seen[e] = true
+		if e.lastWalk != walk {
+			e.lastWalk = walk
 			for _, arg := range e.Args {
 				visit(arg)
 			}

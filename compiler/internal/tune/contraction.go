@@ -67,7 +67,7 @@ func (p *proposal) cheapestContraction(nest loops.Nest, fold *loops.Expr) (best 
 			if p.lanesFor(lane.Extent()) == 0 || len(columns) == 0 || len(rows) == 0 || readsEachOnce(fold, lane, row) {
 				continue
 			}
-			c := contraction{nest, fold, columns, rows}
+			c := p.contraction(nest, fold, columns, rows, lane)
 			for _, t := range p.contractionTiles(c, lane, row) {
 				if cycles := p.contractionCycles(c, t) + p.codeCycles(c.instructions(t)); cycles < least {
 					best, least, found = t, cycles, true
@@ -93,6 +93,28 @@ type contraction struct {
 	nest          loops.Nest
 	fold          *loops.Expr
 	columns, rows []*loops.Expr // the operands that lack the row axis, and those that lack the lane axis
+
+	// What one term takes: its weight for each output, and the weight and cycles for each vector of columns and each row.
+	inner, columnWeight, rowWeight int
+	columnCycles, rowCycles        float64
+	epilogue                       int // the weight of an output's code after the fold
+	transposes                     bool
+}
+
+func (p *proposal) contraction(nest loops.Nest, fold *loops.Expr, columns, rows []*loops.Expr, lane *affine.Var) contraction {
+	c := contraction{
+		nest: nest, fold: fold, columns: columns, rows: rows,
+		inner:        len(fold.Terms()) + schedule.Weight(fold.Terms()...) - schedule.Weight(slices.Concat(columns, rows)...),
+		columnWeight: schedule.Weight(columns...), rowWeight: schedule.Weight(rows...),
+		epilogue: 2 + schedule.Weight(schedule.ValueOf(nest)) - schedule.Weight(fold), transposes: transposes(fold, lane, nil),
+	}
+	for _, e := range columns {
+		c.columnCycles += p.estimate(e, lane, p.lanesFor(lane.Extent()), last(fold.Over))
+	}
+	for _, e := range rows {
+		c.rowCycles += p.estimate(e, nil, 1)
+	}
+	return c
 }
 
 // reuse is how many tiles need the same columns.
@@ -104,19 +126,13 @@ func (c contraction) reuse(t tile) int {
 	return affine.Volume(lacked) / t.row.Extent() * schedule.CeilDiv(t.row.Extent(), t.rows)
 }
 
-// inner is the weight of what each term computes for each output.
-func (c contraction) inner() int {
-	return len(c.fold.Terms()) + schedule.Weight(c.fold.Terms()...) - schedule.Weight(slices.Concat(c.columns, c.rows)...)
-}
-
 // instructions is about the size of a tile's code.
 func (c contraction) instructions(t tile) int {
-	term := t.rows*t.vectors*c.inner() + t.rows*schedule.Weight(c.rows...)
+	term := t.rows*t.vectors*c.inner + t.rows*c.rowWeight
 	if !t.pack {
-		term += t.vectors * schedule.Weight(c.columns...) * max(t.unroll, 1)
+		term += t.vectors * c.columnWeight * max(t.unroll, 1)
 	}
-	epilogue := 2 + schedule.Weight(schedule.ValueOf(c.nest)) - schedule.Weight(c.fold)
-	return term*max(t.unroll, 1) + t.rows*t.vectors*epilogue
+	return term*max(t.unroll, 1) + t.rows*t.vectors*c.epilogue
 }
 
 func (p *proposal) contractionTiles(c contraction, lane, row *affine.Var) []tile {
@@ -125,12 +141,12 @@ func (p *proposal) contractionTiles(c contraction, lane, row *affine.Var) []tile
 	for vectors := min(maxVectors, schedule.CeilDiv(lane.Extent(), lanes)); vectors >= 1; vectors-- {
 		// Besides the accumulators, registers hold one term's columns, one broadcast row and one product.
 		for rows := min(maxRows, row.Extent(), (p.Registers-2-vectors)/vectors); rows >= 1; rows-- {
-			if rows*vectors > 1 && rows*vectors*c.inner() > 8*tileWeight {
+			if rows*vectors > 1 && rows*vectors*c.inner > 8*tileWeight {
 				continue
 			}
 			t := tile{lane: lane, lanes: lanes, vectors: vectors, row: row, rows: rows, sweepsRows: true}
 			t.pack = slices.ContainsFunc(c.columns, func(column *loops.Expr) bool { return p.worthPacking(column, c, t) })
-			if !t.pack && transposes(c.fold, lane, nil) {
+			if !t.pack && c.transposes {
 				t.unroll = minLanes
 			}
 			tiles = append(tiles, t)
@@ -153,18 +169,12 @@ func (p *proposal) worthPacking(column *loops.Expr, c contraction, t tile) bool 
 }
 
 func (p *proposal) contractionCycles(c contraction, t tile) float64 {
-	var column, row float64
-	for _, e := range c.columns {
-		column += p.estimate(e, t.lane, t.lanes, last(c.fold.Over))
-	}
-	for _, e := range c.rows {
-		row += p.estimate(e, nil, 1)
-	}
+	column, row := c.columnCycles, c.rowCycles
 	rows, vectors, packing := float64(t.rows), float64(t.vectors), 0.0
 	if t.pack {
 		packing, column = vectors*(column+1)/float64(c.reuse(t)), p.LoadCycles*float64(len(c.columns))
 	}
-	ops, loads := rows*vectors*float64(c.inner()), vectors*column+rows*row
+	ops, loads := rows*vectors*float64(c.inner), vectors*column+rows*row
 	// The limits do not overlap perfectly, so a tile with more slack is a little better.
 	step := max(ops/p.PeakOpsPerCycle, loads, float64(p.AddLatency), (ops+2*loads+2)/p.IssueWidth) + loads/16 + packing
 	store := rows * vectors * (1 + p.storeCycles(c.nest.Stores[0].Index, t))
