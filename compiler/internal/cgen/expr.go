@@ -87,7 +87,7 @@ func (fn *function) operation(e *loops.Expr, args []string) string {
 }
 
 func (fn *function) load(e *loops.Expr) string {
-	element := fn.element(e.Array, e.Index)
+	element := fn.accessed(e.Array, e.Index)
 	switch {
 	case e.Lanes == 1 && e.DType == ir.Bool && fn.tuned:
 		return element + " != 0"

@@ -27,6 +27,7 @@ type function struct {
 	arrays   map[*loops.Array]string
 	locals   map[*loops.Local]string
 	atoms    map[*affine.Atom]string
+	cursors  map[stream]*cursor // of the present block
 }
 
 func (f *file) newFunction(program *loops.Program) *function {

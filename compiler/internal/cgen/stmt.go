@@ -12,6 +12,10 @@ import (
 )
 
 func (fn *function) block(body []loops.Stmt) {
+	if outer := fn.cursors; fn.tuned {
+		fn.cursors = cursorsFor(body)
+		defer func() { fn.cursors = outer }()
+	}
 	for len(body) > 0 {
 		calls, math := leadingCalls(body), likeCalls(body)
 		switch {
@@ -57,7 +61,7 @@ func (fn *function) stmt(s loops.Stmt) {
 	case loops.ExactSum:
 		fn.exactSum(s)
 	case loops.Prefetch:
-		fn.line("__builtin_prefetch(&%s, 0, 2);", fn.element(s.Array, s.Index))
+		fn.line("__builtin_prefetch(&%s, 0, 2);", fn.accessed(s.Array, s.Index))
 	case loops.StreamCopy:
 		to, from := fn.element(s.To.Array, s.To.Index), fn.element(s.From.Array, s.From.Index)
 		fn.line("%s;", fn.call(wide("stream_copy", s.Lanes), "&"+to, "&"+from, strconv.Itoa(s.To.Len)))
@@ -91,7 +95,7 @@ func (fn *function) loop(loop loops.For) {
 }
 
 func (fn *function) store(s loops.Store) {
-	element, value, lanes := fn.element(s.Array, s.Index), fn.expr(s.Value), s.Value.Lanes
+	element, value, lanes := fn.accessed(s.Array, s.Index), fn.expr(s.Value), s.Value.Lanes
 	switch {
 	case lanes == 1:
 		fn.line("%s = %s;", element, value)
@@ -177,15 +181,4 @@ func (fn *function) atom(a *affine.Atom) string {
 		values[i] = strconv.Itoa(v)
 	}
 	return fmt.Sprintf("%s[%s]", fn.table(fn.indexType, values), of)
-}
-
-func (fn *function) element(a *loops.Array, index *affine.Expr) string {
-	if a.Home == loops.Table && fn.arrays[a] == "" {
-		values := make([]string, len(a.Values))
-		for i, bits := range a.Values {
-			values[i] = literal(a.DType, bits)
-		}
-		fn.arrays[a] = fn.table(fn.elementType(a), values)
-	}
-	return fmt.Sprintf("%s[%s]", fn.arrays[a], fn.index(index))
 }

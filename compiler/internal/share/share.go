@@ -15,8 +15,9 @@ import (
 const (
 	// minCallCycles is the average work of a group beside which the cost of a call is lost.
 	minCallCycles = 2000
-	// With more groups than these, compile time outweighs the cost of the calls. A loop pays that cost on every trip.
-	maxInlineGroups, maxInlineGroupsInLoop = 24, 256
+	// A block with many groups makes calls whatever they cost, for the sake of compile time. A loop's body pays that cost
+	// on every trip, so it takes this many times as many.
+	loopTolerance = 10
 )
 
 // Tuner is what sharing needs to know of the pass that follows it.
@@ -24,6 +25,8 @@ type Tuner interface {
 	// Fused returns the places of the statements that the first one will be fused with, among the first Reach.
 	Fused(b *loops.Builder, uses map[*loops.Array]int, statements []loops.Stmt) []int
 	Reach() int
+	// MaxInline is the most nests that one function should hold.
+	MaxInline() int
 	// Cycles estimates how long statements will take once they are tuned.
 	Cycles(body []loops.Stmt) float64
 }
@@ -32,7 +35,7 @@ type Tuner interface {
 func Nests(p *loops.Program, tuner Tuner) {
 	s := &sharer{Program: p, tuner: tuner, uses: loops.CountUses(p.Body), shapes: newShaper(), classes: map[string]*class{}}
 	if p.Calls == 0 {
-		p.Body = s.block(p.Body, p.Runs, maxInlineGroups)
+		p.Body = s.block(p.Body, p.Runs, tuner.MaxInline())
 	} else {
 		p.Body = s.insideLoops(p.Body, p.Runs) // it is one group already
 	}
@@ -86,7 +89,7 @@ func (s *sharer) insideLoops(body []loops.Stmt, runs float64) []loops.Stmt {
 	body = slices.Clone(body)
 	for i, stmt := range body {
 		if loop, ok := stmt.(loops.For); ok && loop.Mode == loops.Serial {
-			loop.Body = s.block(loop.Body, runs*float64(loop.Trips()), maxInlineGroupsInLoop)
+			loop.Body = s.block(loop.Body, runs*float64(loop.Trips()), loopTolerance*s.tuner.MaxInline())
 			body[i] = loop
 		}
 	}

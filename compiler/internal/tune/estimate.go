@@ -8,7 +8,7 @@ import (
 // This file looks at a whole program before any of it is tuned.
 
 // instructionShare is the part of a run that one more instruction of code must save, to repay its compile time.
-const instructionShare = 1e-5
+const instructionShare = 4e-5
 
 // Fused returns the places of the statements that the first one will be fused with.
 func (t Target) Fused(b *loops.Builder, uses map[*loops.Array]int, statements []loops.Stmt) []int {
@@ -23,6 +23,12 @@ func (t Target) Fused(b *loops.Builder, uses map[*loops.Array]int, statements []
 
 // Reach is how many statements Fused looks at.
 func (Target) Reach() int { return max(maxFused, maxChained) }
+
+// MaxInline is about how many nests' code fits the first cache.
+func (t Target) MaxInline() int {
+	const nestBytes = 1300
+	return t.L1 / nestBytes
+}
 
 // Cycles estimates how long statements will take on one thread, once they are vectorized. Calls count for nothing.
 func (t Target) Cycles(body []loops.Stmt) float64 {

@@ -14,12 +14,12 @@ typedef uint32_t u32x$ __attribute__((vector_size(4 * $), aligned(4)));`},
 	{"u8x$", nil, `
 typedef uint8_t u8x$ __attribute__((vector_size($), aligned(1)));`},
 
-	// Subtracting +0.0 changes no value, not even -0.0, so compilers drop it.
+	// Subtracting +0.0 changes no value, not even -0.0, so compilers drop it. A macro costs them less than inlining.
 	{"uir_splat_f32_x$", needs{"f32x$"}, `
-UIR_INLINE f32x$ uir_splat_f32_x$(float x) { return x - (f32x$){0}; }`},
+#define uir_splat_f32_x$(x) ((float)(x) - (f32x$){0})`},
 
 	{"uir_splat_i32_x$", needs{"i32x$"}, `
-UIR_INLINE i32x$ uir_splat_i32_x$(int32_t x) { return x - (i32x$){0}; }`},
+#define uir_splat_i32_x$(x) ((int32_t)(x) - (i32x$){0})`},
 
 	// GCC converts a vector of bytes one lane at a time.
 	{"uir_load_bool_x$", needs{"i32x$", "u8x$"}, `
