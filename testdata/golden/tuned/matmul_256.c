@@ -30,7 +30,7 @@ typedef void (*uir_pool)(int32_t threads, int32_t tasks, uir_task body, void *ct
 typedef struct { char *arena; uir_pool pool; int32_t *fault; int64_t fault_base; } uir_host;
 
 typedef float f32x8 __attribute__((vector_size(4 * 8), aligned(4)));
-UIR_INLINE f32x8 uir_splat_f32_x8(float x) { return x - (f32x8){0}; }
+#define uir_splat_f32_x8(x) ((float)(x) - (f32x8){0})
 
 struct uir_loop0_args { float *restrict b_buf_1; float *restrict a_buf_2; float *restrict c_buf_3; uir_host host; };
 UIR_LINKAGE void uir_loop0(int32_t task, int32_t worker, void *ctx) {
@@ -43,13 +43,13 @@ UIR_LINKAGE void uir_loop0(int32_t task, int32_t worker, void *ctx) {
   int64_t i_5 = task_4;
   float *b_buf_staged_6 = (float *)(own + 0);
   for (int64_t k_7 = 0; k_7 < 256; k_7++) {
-    *(f32x8 *)&b_buf_staged_6[16*k_7] = *(const f32x8 *)&b_buf_1[256*k_7 + 16*i_5];
-    *(f32x8 *)&b_buf_staged_6[16*k_7 + 8] = *(const f32x8 *)&b_buf_1[256*k_7 + 16*i_5 + 8];
+    float *b_buf_staged_8 = &b_buf_staged_6[16*k_7];
+    float *b_buf_9 = &b_buf_1[256*k_7 + 16*i_5];
+    *(f32x8 *)&b_buf_staged_8[0] = *(const f32x8 *)&b_buf_9[0];
+    *(f32x8 *)&b_buf_staged_8[8] = *(const f32x8 *)&b_buf_9[8];
   }
-  for (int64_t i_8 = 0; i_8 < 43; i_8++) {
-    int64_t at_9 = 6*i_8 > 250 ? 250 : 6*i_8;
-    f32x8 product_10 = uir_splat_f32_x8(-0.0f);
-    f32x8 product_11 = uir_splat_f32_x8(-0.0f);
+  for (int64_t i_10 = 0; i_10 < 43; i_10++) {
+    int64_t at_11 = 6*i_10 > 250 ? 250 : 6*i_10;
     f32x8 product_12 = uir_splat_f32_x8(-0.0f);
     f32x8 product_13 = uir_splat_f32_x8(-0.0f);
     f32x8 product_14 = uir_splat_f32_x8(-0.0f);
@@ -60,60 +60,65 @@ UIR_LINKAGE void uir_loop0(int32_t task, int32_t worker, void *ctx) {
     f32x8 product_19 = uir_splat_f32_x8(-0.0f);
     f32x8 product_20 = uir_splat_f32_x8(-0.0f);
     f32x8 product_21 = uir_splat_f32_x8(-0.0f);
-    for (int64_t k_22 = 0; k_22 < 128; k_22++) {
-      f32x8 v_23 = uir_splat_f32_x8(a_buf_2[256*at_9 + 2*k_22]);
-      f32x8 b_buf_staged_24 = *(const f32x8 *)&b_buf_staged_6[32*k_22];
-      product_10 = product_10 + (v_23 * b_buf_staged_24);
-      f32x8 b_buf_staged_25 = *(const f32x8 *)&b_buf_staged_6[32*k_22 + 8];
-      product_11 = product_11 + (v_23 * b_buf_staged_25);
-      f32x8 v_26 = uir_splat_f32_x8(a_buf_2[256*at_9 + 2*k_22 + 256]);
-      product_12 = product_12 + (v_26 * b_buf_staged_24);
-      product_13 = product_13 + (v_26 * b_buf_staged_25);
-      f32x8 v_27 = uir_splat_f32_x8(a_buf_2[256*at_9 + 2*k_22 + 512]);
-      product_14 = product_14 + (v_27 * b_buf_staged_24);
-      product_15 = product_15 + (v_27 * b_buf_staged_25);
-      f32x8 v_28 = uir_splat_f32_x8(a_buf_2[256*at_9 + 2*k_22 + 768]);
-      product_16 = product_16 + (v_28 * b_buf_staged_24);
-      product_17 = product_17 + (v_28 * b_buf_staged_25);
-      f32x8 v_29 = uir_splat_f32_x8(a_buf_2[256*at_9 + 2*k_22 + 1024]);
-      product_18 = product_18 + (v_29 * b_buf_staged_24);
-      product_19 = product_19 + (v_29 * b_buf_staged_25);
-      f32x8 v_30 = uir_splat_f32_x8(a_buf_2[256*at_9 + 2*k_22 + 1280]);
-      product_20 = product_20 + (v_30 * b_buf_staged_24);
-      product_21 = product_21 + (v_30 * b_buf_staged_25);
-      f32x8 v_31 = uir_splat_f32_x8(a_buf_2[256*at_9 + 2*k_22 + 1]);
-      f32x8 b_buf_staged_32 = *(const f32x8 *)&b_buf_staged_6[32*k_22 + 16];
-      product_10 = product_10 + (v_31 * b_buf_staged_32);
-      f32x8 b_buf_staged_33 = *(const f32x8 *)&b_buf_staged_6[32*k_22 + 24];
-      product_11 = product_11 + (v_31 * b_buf_staged_33);
-      f32x8 v_34 = uir_splat_f32_x8(a_buf_2[256*at_9 + 2*k_22 + 257]);
-      product_12 = product_12 + (v_34 * b_buf_staged_32);
-      product_13 = product_13 + (v_34 * b_buf_staged_33);
-      f32x8 v_35 = uir_splat_f32_x8(a_buf_2[256*at_9 + 2*k_22 + 513]);
-      product_14 = product_14 + (v_35 * b_buf_staged_32);
-      product_15 = product_15 + (v_35 * b_buf_staged_33);
-      f32x8 v_36 = uir_splat_f32_x8(a_buf_2[256*at_9 + 2*k_22 + 769]);
-      product_16 = product_16 + (v_36 * b_buf_staged_32);
-      product_17 = product_17 + (v_36 * b_buf_staged_33);
-      f32x8 v_37 = uir_splat_f32_x8(a_buf_2[256*at_9 + 2*k_22 + 1025]);
-      product_18 = product_18 + (v_37 * b_buf_staged_32);
-      product_19 = product_19 + (v_37 * b_buf_staged_33);
-      f32x8 v_38 = uir_splat_f32_x8(a_buf_2[256*at_9 + 2*k_22 + 1281]);
-      product_20 = product_20 + (v_38 * b_buf_staged_32);
-      product_21 = product_21 + (v_38 * b_buf_staged_33);
+    f32x8 product_22 = uir_splat_f32_x8(-0.0f);
+    f32x8 product_23 = uir_splat_f32_x8(-0.0f);
+    for (int64_t k_24 = 0; k_24 < 128; k_24++) {
+      float *a_buf_25 = &a_buf_2[256*at_11 + 2*k_24];
+      f32x8 v_26 = uir_splat_f32_x8(a_buf_25[0]);
+      float *b_buf_staged_27 = &b_buf_staged_6[32*k_24];
+      f32x8 b_buf_staged_28 = *(const f32x8 *)&b_buf_staged_27[0];
+      product_12 = product_12 + (v_26 * b_buf_staged_28);
+      f32x8 b_buf_staged_29 = *(const f32x8 *)&b_buf_staged_27[8];
+      product_13 = product_13 + (v_26 * b_buf_staged_29);
+      f32x8 v_30 = uir_splat_f32_x8(a_buf_25[256]);
+      product_14 = product_14 + (v_30 * b_buf_staged_28);
+      product_15 = product_15 + (v_30 * b_buf_staged_29);
+      f32x8 v_31 = uir_splat_f32_x8(a_buf_25[512]);
+      product_16 = product_16 + (v_31 * b_buf_staged_28);
+      product_17 = product_17 + (v_31 * b_buf_staged_29);
+      f32x8 v_32 = uir_splat_f32_x8(a_buf_25[768]);
+      product_18 = product_18 + (v_32 * b_buf_staged_28);
+      product_19 = product_19 + (v_32 * b_buf_staged_29);
+      f32x8 v_33 = uir_splat_f32_x8(a_buf_25[1024]);
+      product_20 = product_20 + (v_33 * b_buf_staged_28);
+      product_21 = product_21 + (v_33 * b_buf_staged_29);
+      f32x8 v_34 = uir_splat_f32_x8(a_buf_25[1280]);
+      product_22 = product_22 + (v_34 * b_buf_staged_28);
+      product_23 = product_23 + (v_34 * b_buf_staged_29);
+      f32x8 v_35 = uir_splat_f32_x8(a_buf_25[1]);
+      f32x8 b_buf_staged_36 = *(const f32x8 *)&b_buf_staged_27[16];
+      product_12 = product_12 + (v_35 * b_buf_staged_36);
+      f32x8 b_buf_staged_37 = *(const f32x8 *)&b_buf_staged_27[24];
+      product_13 = product_13 + (v_35 * b_buf_staged_37);
+      f32x8 v_38 = uir_splat_f32_x8(a_buf_25[257]);
+      product_14 = product_14 + (v_38 * b_buf_staged_36);
+      product_15 = product_15 + (v_38 * b_buf_staged_37);
+      f32x8 v_39 = uir_splat_f32_x8(a_buf_25[513]);
+      product_16 = product_16 + (v_39 * b_buf_staged_36);
+      product_17 = product_17 + (v_39 * b_buf_staged_37);
+      f32x8 v_40 = uir_splat_f32_x8(a_buf_25[769]);
+      product_18 = product_18 + (v_40 * b_buf_staged_36);
+      product_19 = product_19 + (v_40 * b_buf_staged_37);
+      f32x8 v_41 = uir_splat_f32_x8(a_buf_25[1025]);
+      product_20 = product_20 + (v_41 * b_buf_staged_36);
+      product_21 = product_21 + (v_41 * b_buf_staged_37);
+      f32x8 v_42 = uir_splat_f32_x8(a_buf_25[1281]);
+      product_22 = product_22 + (v_42 * b_buf_staged_36);
+      product_23 = product_23 + (v_42 * b_buf_staged_37);
     }
-    *(f32x8 *)&c_buf_3[256*at_9 + 16*i_5] = product_10;
-    *(f32x8 *)&c_buf_3[256*at_9 + 16*i_5 + 8] = product_11;
-    *(f32x8 *)&c_buf_3[256*at_9 + 16*i_5 + 256] = product_12;
-    *(f32x8 *)&c_buf_3[256*at_9 + 16*i_5 + 264] = product_13;
-    *(f32x8 *)&c_buf_3[256*at_9 + 16*i_5 + 512] = product_14;
-    *(f32x8 *)&c_buf_3[256*at_9 + 16*i_5 + 520] = product_15;
-    *(f32x8 *)&c_buf_3[256*at_9 + 16*i_5 + 768] = product_16;
-    *(f32x8 *)&c_buf_3[256*at_9 + 16*i_5 + 776] = product_17;
-    *(f32x8 *)&c_buf_3[256*at_9 + 16*i_5 + 1024] = product_18;
-    *(f32x8 *)&c_buf_3[256*at_9 + 16*i_5 + 1032] = product_19;
-    *(f32x8 *)&c_buf_3[256*at_9 + 16*i_5 + 1280] = product_20;
-    *(f32x8 *)&c_buf_3[256*at_9 + 16*i_5 + 1288] = product_21;
+    float *c_buf_43 = &c_buf_3[256*at_11 + 16*i_5];
+    *(f32x8 *)&c_buf_43[0] = product_12;
+    *(f32x8 *)&c_buf_43[8] = product_13;
+    *(f32x8 *)&c_buf_43[256] = product_14;
+    *(f32x8 *)&c_buf_43[264] = product_15;
+    *(f32x8 *)&c_buf_43[512] = product_16;
+    *(f32x8 *)&c_buf_43[520] = product_17;
+    *(f32x8 *)&c_buf_43[768] = product_18;
+    *(f32x8 *)&c_buf_43[776] = product_19;
+    *(f32x8 *)&c_buf_43[1024] = product_20;
+    *(f32x8 *)&c_buf_43[1032] = product_21;
+    *(f32x8 *)&c_buf_43[1280] = product_22;
+    *(f32x8 *)&c_buf_43[1288] = product_23;
   }
 }
 

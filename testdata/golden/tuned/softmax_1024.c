@@ -30,7 +30,7 @@ typedef void (*uir_pool)(int32_t threads, int32_t tasks, uir_task body, void *ct
 typedef struct { char *arena; uir_pool pool; int32_t *fault; int64_t fault_base; } uir_host;
 
 typedef float f32x8 __attribute__((vector_size(4 * 8), aligned(4)));
-UIR_INLINE f32x8 uir_splat_f32_x8(float x) { return x - (f32x8){0}; }
+#define uir_splat_f32_x8(x) ((float)(x) - (f32x8){0})
 typedef int32_t i32x8 __attribute__((vector_size(4 * 8), aligned(4)));
 UIR_INLINE i32x8 uir_where_i32_x8(i32x8 mask, i32x8 a, i32x8 b) { return (mask & a) | (~mask & b); }
 UIR_INLINE f32x8 uir_where_f32_x8(i32x8 mask, f32x8 a, f32x8 b) { return (f32x8)uir_where_i32_x8(mask, (i32x8)a, (i32x8)b); }
@@ -173,27 +173,31 @@ UIR_INTERLEAVED __attribute__((noinline)) UIR_LINKAGE void uir_step0(float *rest
   for (int64_t i_6 = 0; i_6 < 16; i_6++) {
     f32x8 v_7 = uir_splat_f32_x8(top_1[i_6] * -1.0f);
     for (int64_t i_8 = 0; i_8 < 32; i_8++) {
-      __builtin_prefetch(&y_buf_2[16384*i_5 + 791*i_6 + 25*i_8 + 18081], 0, 2);
-      __builtin_prefetch(&y_buf_2[16384*i_5 + 791*i_6 + 25*i_8 + 18097], 0, 2);
-      __builtin_prefetch(&x_buf_3[16384*i_5 + 791*i_6 + 25*i_8 + 18081], 0, 2);
-      __builtin_prefetch(&x_buf_3[16384*i_5 + 791*i_6 + 25*i_8 + 18097], 0, 2);
-      f32x8 shifted_9 = *(const f32x8 *)&x_buf_3[16384*i_5 + 1024*i_6 + 32*i_8] + v_7;
-      f32x8 shifted_10 = *(const f32x8 *)&x_buf_3[16384*i_5 + 1024*i_6 + 32*i_8 + 8] + v_7;
-      f32x8 shifted_11 = *(const f32x8 *)&x_buf_3[16384*i_5 + 1024*i_6 + 32*i_8 + 16] + v_7;
-      f32x8 shifted_12 = *(const f32x8 *)&x_buf_3[16384*i_5 + 1024*i_6 + 32*i_8 + 24] + v_7;
-      f32x8 e_13 = shifted_9 * uir_splat_f32_x8(1.442695f);
-      f32x8 e_14 = shifted_10 * uir_splat_f32_x8(1.442695f);
-      f32x8 e_15 = shifted_11 * uir_splat_f32_x8(1.442695f);
+      float *y_buf_9 = &y_buf_2[16384*i_5 + 791*i_6 + 25*i_8 + 18081];
+      __builtin_prefetch(&y_buf_9[0], 0, 2);
+      __builtin_prefetch(&y_buf_9[16], 0, 2);
+      float *x_buf_10 = &x_buf_3[16384*i_5 + 791*i_6 + 25*i_8 + 18081];
+      __builtin_prefetch(&x_buf_10[0], 0, 2);
+      __builtin_prefetch(&x_buf_10[16], 0, 2);
+      float *x_buf_11 = &x_buf_3[16384*i_5 + 1024*i_6 + 32*i_8];
+      f32x8 shifted_12 = *(const f32x8 *)&x_buf_11[0] + v_7;
+      f32x8 shifted_13 = *(const f32x8 *)&x_buf_11[8] + v_7;
+      f32x8 shifted_14 = *(const f32x8 *)&x_buf_11[16] + v_7;
+      f32x8 shifted_15 = *(const f32x8 *)&x_buf_11[24] + v_7;
       f32x8 e_16 = shifted_12 * uir_splat_f32_x8(1.442695f);
-      f32x8 v_17 = e_13;
-      f32x8 v_18 = e_14;
-      f32x8 v_19 = e_15;
+      f32x8 e_17 = shifted_13 * uir_splat_f32_x8(1.442695f);
+      f32x8 e_18 = shifted_14 * uir_splat_f32_x8(1.442695f);
+      f32x8 e_19 = shifted_15 * uir_splat_f32_x8(1.442695f);
       f32x8 v_20 = e_16;
-      uir_exp2_x8_by4(&v_17, &v_18, &v_19, &v_20);
-      *(f32x8 *)&e_4[1040*i_6 + 32*i_8] = v_17;
-      *(f32x8 *)&e_4[1040*i_6 + 32*i_8 + 8] = v_18;
-      *(f32x8 *)&e_4[1040*i_6 + 32*i_8 + 16] = v_19;
-      *(f32x8 *)&e_4[1040*i_6 + 32*i_8 + 24] = v_20;
+      f32x8 v_21 = e_17;
+      f32x8 v_22 = e_18;
+      f32x8 v_23 = e_19;
+      uir_exp2_x8_by4(&v_20, &v_21, &v_22, &v_23);
+      float *e_24 = &e_4[1040*i_6 + 32*i_8];
+      *(f32x8 *)&e_24[0] = v_20;
+      *(f32x8 *)&e_24[8] = v_21;
+      *(f32x8 *)&e_24[16] = v_22;
+      *(f32x8 *)&e_24[24] = v_23;
     }
   }
 }
@@ -220,66 +224,72 @@ UIR_LINKAGE void uir_loop1(int32_t task, int32_t worker, void *ctx) {
       for (int64_t k_16 = 0; k_16 < 16; k_16++) {
         __builtin_prefetch(&y_buf_1[16384*i_5 + 107*i_7 + 7*k_16 + 16384], 0, 2);
         __builtin_prefetch(&x_buf_2[16384*i_5 + 107*i_7 + 7*k_16 + 16384], 0, 2);
-        v_8 = uir_max_f32_x8(v_8, *(const f32x8 *)&x_buf_2[16384*i_5 + 1024*i_7 + 64*k_16]);
-        v_9 = uir_max_f32_x8(v_9, *(const f32x8 *)&x_buf_2[16384*i_5 + 1024*i_7 + 64*k_16 + 8]);
-        v_10 = uir_max_f32_x8(v_10, *(const f32x8 *)&x_buf_2[16384*i_5 + 1024*i_7 + 64*k_16 + 16]);
-        v_11 = uir_max_f32_x8(v_11, *(const f32x8 *)&x_buf_2[16384*i_5 + 1024*i_7 + 64*k_16 + 24]);
-        v_12 = uir_max_f32_x8(v_12, *(const f32x8 *)&x_buf_2[16384*i_5 + 1024*i_7 + 64*k_16 + 32]);
-        v_13 = uir_max_f32_x8(v_13, *(const f32x8 *)&x_buf_2[16384*i_5 + 1024*i_7 + 64*k_16 + 40]);
-        v_14 = uir_max_f32_x8(v_14, *(const f32x8 *)&x_buf_2[16384*i_5 + 1024*i_7 + 64*k_16 + 48]);
-        v_15 = uir_max_f32_x8(v_15, *(const f32x8 *)&x_buf_2[16384*i_5 + 1024*i_7 + 64*k_16 + 56]);
+        float *x_buf_17 = &x_buf_2[16384*i_5 + 1024*i_7 + 64*k_16];
+        v_8 = uir_max_f32_x8(v_8, *(const f32x8 *)&x_buf_17[0]);
+        v_9 = uir_max_f32_x8(v_9, *(const f32x8 *)&x_buf_17[8]);
+        v_10 = uir_max_f32_x8(v_10, *(const f32x8 *)&x_buf_17[16]);
+        v_11 = uir_max_f32_x8(v_11, *(const f32x8 *)&x_buf_17[24]);
+        v_12 = uir_max_f32_x8(v_12, *(const f32x8 *)&x_buf_17[32]);
+        v_13 = uir_max_f32_x8(v_13, *(const f32x8 *)&x_buf_17[40]);
+        v_14 = uir_max_f32_x8(v_14, *(const f32x8 *)&x_buf_17[48]);
+        v_15 = uir_max_f32_x8(v_15, *(const f32x8 *)&x_buf_17[56]);
       }
-      f32x8 v_17 = uir_max_f32_x8(uir_max_f32_x8(uir_max_f32_x8(uir_max_f32_x8(uir_max_f32_x8(v_8, v_9), v_10), v_11), v_12), v_13);
-      top_6[i_7] = uir_across_max_f32_x8(uir_max_f32_x8(uir_max_f32_x8(v_17, v_14), v_15));
+      f32x8 v_18 = uir_max_f32_x8(uir_max_f32_x8(uir_max_f32_x8(uir_max_f32_x8(uir_max_f32_x8(v_8, v_9), v_10), v_11), v_12), v_13);
+      top_6[i_7] = uir_across_max_f32_x8(uir_max_f32_x8(uir_max_f32_x8(v_18, v_14), v_15));
     }
-    float *e_18 = (float *)(own + 0);
-    uir_step0(top_6, y_buf_1, x_buf_2, e_18, i_5, host);
-    f32x8 total_19 = uir_splat_f32_x8(-0.0f);
+    float *e_19 = (float *)(own + 0);
+    uir_step0(top_6, y_buf_1, x_buf_2, e_19, i_5, host);
     f32x8 total_20 = uir_splat_f32_x8(-0.0f);
-    for (int64_t k_21 = 0; k_21 < 256; k_21++) {
-      __builtin_prefetch(&y_buf_1[16384*i_5 + 5*k_21 + 30725], 0, 2);
-      __builtin_prefetch(&x_buf_2[16384*i_5 + 5*k_21 + 30725], 0, 2);
-      f32x8 v_22 = uir_join2(*(const f32x4 *)&e_18[4*k_21], *(const f32x4 *)&e_18[4*k_21 + 4160]);
-      f32x8 v_23 = uir_join2(*(const f32x4 *)&e_18[4*k_21 + 1040], *(const f32x4 *)&e_18[4*k_21 + 5200]);
-      f32x8 v_24 = __builtin_shufflevector(v_22, v_23, 0, 8, 1, 9, 4, 12, 5, 13);
-      f32x8 v_25 = uir_join2(*(const f32x4 *)&e_18[4*k_21 + 2080], *(const f32x4 *)&e_18[4*k_21 + 6240]);
-      f32x8 v_26 = uir_join2(*(const f32x4 *)&e_18[4*k_21 + 3120], *(const f32x4 *)&e_18[4*k_21 + 7280]);
-      f32x8 v_27 = __builtin_shufflevector(v_25, v_26, 0, 8, 1, 9, 4, 12, 5, 13);
-      total_19 = total_19 + __builtin_shufflevector(v_24, v_27, 0, 1, 8, 9, 4, 5, 12, 13);
-      f32x8 v_28 = uir_join2(*(const f32x4 *)&e_18[4*k_21 + 8320], *(const f32x4 *)&e_18[4*k_21 + 12480]);
-      f32x8 v_29 = uir_join2(*(const f32x4 *)&e_18[4*k_21 + 9360], *(const f32x4 *)&e_18[4*k_21 + 13520]);
-      f32x8 v_30 = __builtin_shufflevector(v_28, v_29, 0, 8, 1, 9, 4, 12, 5, 13);
-      f32x8 v_31 = uir_join2(*(const f32x4 *)&e_18[4*k_21 + 10400], *(const f32x4 *)&e_18[4*k_21 + 14560]);
-      f32x8 v_32 = uir_join2(*(const f32x4 *)&e_18[4*k_21 + 11440], *(const f32x4 *)&e_18[4*k_21 + 15600]);
-      f32x8 v_33 = __builtin_shufflevector(v_31, v_32, 0, 8, 1, 9, 4, 12, 5, 13);
-      total_20 = total_20 + __builtin_shufflevector(v_30, v_33, 0, 1, 8, 9, 4, 5, 12, 13);
-      total_19 = total_19 + __builtin_shufflevector(v_24, v_27, 2, 3, 10, 11, 6, 7, 14, 15);
-      total_20 = total_20 + __builtin_shufflevector(v_30, v_33, 2, 3, 10, 11, 6, 7, 14, 15);
-      f32x8 v_34 = __builtin_shufflevector(v_22, v_23, 2, 10, 3, 11, 6, 14, 7, 15);
-      f32x8 v_35 = __builtin_shufflevector(v_25, v_26, 2, 10, 3, 11, 6, 14, 7, 15);
-      total_19 = total_19 + __builtin_shufflevector(v_34, v_35, 0, 1, 8, 9, 4, 5, 12, 13);
-      f32x8 v_36 = __builtin_shufflevector(v_28, v_29, 2, 10, 3, 11, 6, 14, 7, 15);
-      f32x8 v_37 = __builtin_shufflevector(v_31, v_32, 2, 10, 3, 11, 6, 14, 7, 15);
+    f32x8 total_21 = uir_splat_f32_x8(-0.0f);
+    for (int64_t k_22 = 0; k_22 < 256; k_22++) {
+      __builtin_prefetch(&y_buf_1[16384*i_5 + 5*k_22 + 30725], 0, 2);
+      __builtin_prefetch(&x_buf_2[16384*i_5 + 5*k_22 + 30725], 0, 2);
+      float *e_23 = &e_19[4*k_22];
+      f32x8 v_24 = uir_join2(*(const f32x4 *)&e_23[0], *(const f32x4 *)&e_23[4160]);
+      f32x8 v_25 = uir_join2(*(const f32x4 *)&e_23[1040], *(const f32x4 *)&e_23[5200]);
+      f32x8 v_26 = __builtin_shufflevector(v_24, v_25, 0, 8, 1, 9, 4, 12, 5, 13);
+      f32x8 v_27 = uir_join2(*(const f32x4 *)&e_23[2080], *(const f32x4 *)&e_23[6240]);
+      f32x8 v_28 = uir_join2(*(const f32x4 *)&e_23[3120], *(const f32x4 *)&e_23[7280]);
+      f32x8 v_29 = __builtin_shufflevector(v_27, v_28, 0, 8, 1, 9, 4, 12, 5, 13);
+      total_20 = total_20 + __builtin_shufflevector(v_26, v_29, 0, 1, 8, 9, 4, 5, 12, 13);
+      f32x8 v_30 = uir_join2(*(const f32x4 *)&e_23[8320], *(const f32x4 *)&e_23[12480]);
+      f32x8 v_31 = uir_join2(*(const f32x4 *)&e_23[9360], *(const f32x4 *)&e_23[13520]);
+      f32x8 v_32 = __builtin_shufflevector(v_30, v_31, 0, 8, 1, 9, 4, 12, 5, 13);
+      f32x8 v_33 = uir_join2(*(const f32x4 *)&e_23[10400], *(const f32x4 *)&e_23[14560]);
+      f32x8 v_34 = uir_join2(*(const f32x4 *)&e_23[11440], *(const f32x4 *)&e_23[15600]);
+      f32x8 v_35 = __builtin_shufflevector(v_33, v_34, 0, 8, 1, 9, 4, 12, 5, 13);
+      total_21 = total_21 + __builtin_shufflevector(v_32, v_35, 0, 1, 8, 9, 4, 5, 12, 13);
+      total_20 = total_20 + __builtin_shufflevector(v_26, v_29, 2, 3, 10, 11, 6, 7, 14, 15);
+      total_21 = total_21 + __builtin_shufflevector(v_32, v_35, 2, 3, 10, 11, 6, 7, 14, 15);
+      f32x8 v_36 = __builtin_shufflevector(v_24, v_25, 2, 10, 3, 11, 6, 14, 7, 15);
+      f32x8 v_37 = __builtin_shufflevector(v_27, v_28, 2, 10, 3, 11, 6, 14, 7, 15);
       total_20 = total_20 + __builtin_shufflevector(v_36, v_37, 0, 1, 8, 9, 4, 5, 12, 13);
-      total_19 = total_19 + __builtin_shufflevector(v_34, v_35, 2, 3, 10, 11, 6, 7, 14, 15);
+      f32x8 v_38 = __builtin_shufflevector(v_30, v_31, 2, 10, 3, 11, 6, 14, 7, 15);
+      f32x8 v_39 = __builtin_shufflevector(v_33, v_34, 2, 10, 3, 11, 6, 14, 7, 15);
+      total_21 = total_21 + __builtin_shufflevector(v_38, v_39, 0, 1, 8, 9, 4, 5, 12, 13);
       total_20 = total_20 + __builtin_shufflevector(v_36, v_37, 2, 3, 10, 11, 6, 7, 14, 15);
+      total_21 = total_21 + __builtin_shufflevector(v_38, v_39, 2, 3, 10, 11, 6, 7, 14, 15);
     }
-    _Alignas(64) float scale_38[16];
-    *(f32x8 *)&scale_38[0] = 1.0f / total_19;
-    *(f32x8 *)&scale_38[8] = 1.0f / total_20;
-    for (int64_t i_39 = 0; i_39 < 16; i_39++) {
-      f32x8 v_40 = uir_splat_f32_x8(scale_38[i_39]);
-      __builtin_prefetch(&x_buf_2[16384*i_5 + 52*i_39 + 31948], 0, 2);
-      __builtin_prefetch(&x_buf_2[16384*i_5 + 52*i_39 + 31964], 0, 2);
-      __builtin_prefetch(&x_buf_2[16384*i_5 + 52*i_39 + 31980], 0, 2);
-      __builtin_prefetch(&x_buf_2[16384*i_5 + 52*i_39 + 31996], 0, 2);
-      __builtin_prefetch(&y_buf_1[16384*i_5 + 52*i_39 + 31948], 0, 2);
-      __builtin_prefetch(&y_buf_1[16384*i_5 + 52*i_39 + 31964], 0, 2);
-      __builtin_prefetch(&y_buf_1[16384*i_5 + 52*i_39 + 31980], 0, 2);
-      __builtin_prefetch(&y_buf_1[16384*i_5 + 52*i_39 + 31996], 0, 2);
-      for (int64_t i_41 = 0; i_41 < 64; i_41++) {
-        *(f32x8 *)&y_buf_1[16384*i_5 + 1024*i_39 + 16*i_41] = *(const f32x8 *)&e_18[1040*i_39 + 16*i_41] * v_40;
-        *(f32x8 *)&y_buf_1[16384*i_5 + 1024*i_39 + 16*i_41 + 8] = *(const f32x8 *)&e_18[1040*i_39 + 16*i_41 + 8] * v_40;
+    _Alignas(64) float scale_40[16];
+    *(f32x8 *)&scale_40[0] = 1.0f / total_20;
+    *(f32x8 *)&scale_40[8] = 1.0f / total_21;
+    for (int64_t i_41 = 0; i_41 < 16; i_41++) {
+      f32x8 v_42 = uir_splat_f32_x8(scale_40[i_41]);
+      float *x_buf_43 = &x_buf_2[16384*i_5 + 52*i_41 + 31948];
+      __builtin_prefetch(&x_buf_43[0], 0, 2);
+      __builtin_prefetch(&x_buf_43[16], 0, 2);
+      __builtin_prefetch(&x_buf_43[32], 0, 2);
+      __builtin_prefetch(&x_buf_43[48], 0, 2);
+      float *y_buf_44 = &y_buf_1[16384*i_5 + 52*i_41 + 31948];
+      __builtin_prefetch(&y_buf_44[0], 0, 2);
+      __builtin_prefetch(&y_buf_44[16], 0, 2);
+      __builtin_prefetch(&y_buf_44[32], 0, 2);
+      __builtin_prefetch(&y_buf_44[48], 0, 2);
+      for (int64_t i_45 = 0; i_45 < 64; i_45++) {
+        float *y_buf_46 = &y_buf_1[16384*i_5 + 1024*i_41 + 16*i_45];
+        float *e_47 = &e_19[1040*i_41 + 16*i_45];
+        *(f32x8 *)&y_buf_46[0] = *(const f32x8 *)&e_47[0] * v_42;
+        *(f32x8 *)&y_buf_46[8] = *(const f32x8 *)&e_47[8] * v_42;
       }
     }
   }

@@ -65,30 +65,32 @@ UIR_LINKAGE void uir_loop0(int32_t task, int32_t worker, void *ctx) {
   for (int64_t i_4 = 0; i_4 < 4; i_4++) {
     int64_t i_5 = 4*task_3 + i_4;
     for (int64_t i_6 = 0; i_6 < 512; i_6++) {
-      f32x8 v_7 = uir_join2(*(const f32x4 *)&x_buf_1[32768*i_5 + 4*i_6], *(const f32x4 *)&x_buf_1[32768*i_5 + 4*i_6 + 8192]);
-      f32x8 v_8 = uir_join2(*(const f32x4 *)&x_buf_1[32768*i_5 + 4*i_6 + 2048], *(const f32x4 *)&x_buf_1[32768*i_5 + 4*i_6 + 10240]);
-      f32x8 v_9 = __builtin_shufflevector(v_7, v_8, 0, 8, 1, 9, 4, 12, 5, 13);
-      f32x8 v_10 = uir_join2(*(const f32x4 *)&x_buf_1[32768*i_5 + 4*i_6 + 4096], *(const f32x4 *)&x_buf_1[32768*i_5 + 4*i_6 + 12288]);
-      f32x8 v_11 = uir_join2(*(const f32x4 *)&x_buf_1[32768*i_5 + 4*i_6 + 6144], *(const f32x4 *)&x_buf_1[32768*i_5 + 4*i_6 + 14336]);
-      f32x8 v_12 = __builtin_shufflevector(v_10, v_11, 0, 8, 1, 9, 4, 12, 5, 13);
-      uir_stream_x8(&y_buf_2[8192*i_6 + 16*i_5], (f32x8)(__builtin_shufflevector(v_9, v_12, 0, 1, 8, 9, 4, 5, 12, 13)));
-      f32x8 v_13 = uir_join2(*(const f32x4 *)&x_buf_1[32768*i_5 + 4*i_6 + 16384], *(const f32x4 *)&x_buf_1[32768*i_5 + 4*i_6 + 24576]);
-      f32x8 v_14 = uir_join2(*(const f32x4 *)&x_buf_1[32768*i_5 + 4*i_6 + 18432], *(const f32x4 *)&x_buf_1[32768*i_5 + 4*i_6 + 26624]);
-      f32x8 v_15 = __builtin_shufflevector(v_13, v_14, 0, 8, 1, 9, 4, 12, 5, 13);
-      f32x8 v_16 = uir_join2(*(const f32x4 *)&x_buf_1[32768*i_5 + 4*i_6 + 20480], *(const f32x4 *)&x_buf_1[32768*i_5 + 4*i_6 + 28672]);
-      f32x8 v_17 = uir_join2(*(const f32x4 *)&x_buf_1[32768*i_5 + 4*i_6 + 22528], *(const f32x4 *)&x_buf_1[32768*i_5 + 4*i_6 + 30720]);
-      f32x8 v_18 = __builtin_shufflevector(v_16, v_17, 0, 8, 1, 9, 4, 12, 5, 13);
-      uir_stream_x8(&y_buf_2[8192*i_6 + 16*i_5 + 8], (f32x8)(__builtin_shufflevector(v_15, v_18, 0, 1, 8, 9, 4, 5, 12, 13)));
-      uir_stream_x8(&y_buf_2[8192*i_6 + 16*i_5 + 2048], (f32x8)(__builtin_shufflevector(v_9, v_12, 2, 3, 10, 11, 6, 7, 14, 15)));
-      uir_stream_x8(&y_buf_2[8192*i_6 + 16*i_5 + 2056], (f32x8)(__builtin_shufflevector(v_15, v_18, 2, 3, 10, 11, 6, 7, 14, 15)));
-      f32x8 v_19 = __builtin_shufflevector(v_7, v_8, 2, 10, 3, 11, 6, 14, 7, 15);
-      f32x8 v_20 = __builtin_shufflevector(v_10, v_11, 2, 10, 3, 11, 6, 14, 7, 15);
-      uir_stream_x8(&y_buf_2[8192*i_6 + 16*i_5 + 4096], (f32x8)(__builtin_shufflevector(v_19, v_20, 0, 1, 8, 9, 4, 5, 12, 13)));
-      f32x8 v_21 = __builtin_shufflevector(v_13, v_14, 2, 10, 3, 11, 6, 14, 7, 15);
-      f32x8 v_22 = __builtin_shufflevector(v_16, v_17, 2, 10, 3, 11, 6, 14, 7, 15);
-      uir_stream_x8(&y_buf_2[8192*i_6 + 16*i_5 + 4104], (f32x8)(__builtin_shufflevector(v_21, v_22, 0, 1, 8, 9, 4, 5, 12, 13)));
-      uir_stream_x8(&y_buf_2[8192*i_6 + 16*i_5 + 6144], (f32x8)(__builtin_shufflevector(v_19, v_20, 2, 3, 10, 11, 6, 7, 14, 15)));
-      uir_stream_x8(&y_buf_2[8192*i_6 + 16*i_5 + 6152], (f32x8)(__builtin_shufflevector(v_21, v_22, 2, 3, 10, 11, 6, 7, 14, 15)));
+      float *x_buf_7 = &x_buf_1[32768*i_5 + 4*i_6];
+      f32x8 v_8 = uir_join2(*(const f32x4 *)&x_buf_7[0], *(const f32x4 *)&x_buf_7[8192]);
+      f32x8 v_9 = uir_join2(*(const f32x4 *)&x_buf_7[2048], *(const f32x4 *)&x_buf_7[10240]);
+      f32x8 v_10 = __builtin_shufflevector(v_8, v_9, 0, 8, 1, 9, 4, 12, 5, 13);
+      f32x8 v_11 = uir_join2(*(const f32x4 *)&x_buf_7[4096], *(const f32x4 *)&x_buf_7[12288]);
+      f32x8 v_12 = uir_join2(*(const f32x4 *)&x_buf_7[6144], *(const f32x4 *)&x_buf_7[14336]);
+      f32x8 v_13 = __builtin_shufflevector(v_11, v_12, 0, 8, 1, 9, 4, 12, 5, 13);
+      float *y_buf_14 = &y_buf_2[8192*i_6 + 16*i_5];
+      uir_stream_x8(&y_buf_14[0], (f32x8)(__builtin_shufflevector(v_10, v_13, 0, 1, 8, 9, 4, 5, 12, 13)));
+      f32x8 v_15 = uir_join2(*(const f32x4 *)&x_buf_7[16384], *(const f32x4 *)&x_buf_7[24576]);
+      f32x8 v_16 = uir_join2(*(const f32x4 *)&x_buf_7[18432], *(const f32x4 *)&x_buf_7[26624]);
+      f32x8 v_17 = __builtin_shufflevector(v_15, v_16, 0, 8, 1, 9, 4, 12, 5, 13);
+      f32x8 v_18 = uir_join2(*(const f32x4 *)&x_buf_7[20480], *(const f32x4 *)&x_buf_7[28672]);
+      f32x8 v_19 = uir_join2(*(const f32x4 *)&x_buf_7[22528], *(const f32x4 *)&x_buf_7[30720]);
+      f32x8 v_20 = __builtin_shufflevector(v_18, v_19, 0, 8, 1, 9, 4, 12, 5, 13);
+      uir_stream_x8(&y_buf_14[8], (f32x8)(__builtin_shufflevector(v_17, v_20, 0, 1, 8, 9, 4, 5, 12, 13)));
+      uir_stream_x8(&y_buf_14[2048], (f32x8)(__builtin_shufflevector(v_10, v_13, 2, 3, 10, 11, 6, 7, 14, 15)));
+      uir_stream_x8(&y_buf_14[2056], (f32x8)(__builtin_shufflevector(v_17, v_20, 2, 3, 10, 11, 6, 7, 14, 15)));
+      f32x8 v_21 = __builtin_shufflevector(v_8, v_9, 2, 10, 3, 11, 6, 14, 7, 15);
+      f32x8 v_22 = __builtin_shufflevector(v_11, v_12, 2, 10, 3, 11, 6, 14, 7, 15);
+      uir_stream_x8(&y_buf_14[4096], (f32x8)(__builtin_shufflevector(v_21, v_22, 0, 1, 8, 9, 4, 5, 12, 13)));
+      f32x8 v_23 = __builtin_shufflevector(v_15, v_16, 2, 10, 3, 11, 6, 14, 7, 15);
+      f32x8 v_24 = __builtin_shufflevector(v_18, v_19, 2, 10, 3, 11, 6, 14, 7, 15);
+      uir_stream_x8(&y_buf_14[4104], (f32x8)(__builtin_shufflevector(v_23, v_24, 0, 1, 8, 9, 4, 5, 12, 13)));
+      uir_stream_x8(&y_buf_14[6144], (f32x8)(__builtin_shufflevector(v_21, v_22, 2, 3, 10, 11, 6, 7, 14, 15)));
+      uir_stream_x8(&y_buf_14[6152], (f32x8)(__builtin_shufflevector(v_23, v_24, 2, 3, 10, 11, 6, 7, 14, 15)));
     }
   }
   uir_fence();
