@@ -13,6 +13,7 @@ import (
 )
 
 func TestInvalidCIsBlamedOnUirjit(t *testing.T) {
+	t.Setenv("UIRJIT_CACHE", t.TempDir())
 	program, err := compiler.Parse(t.Context(), "empty.uir", []byte("%b = buffer 2 dtype=f32 slot=0"))
 	if err != nil {
 		t.Fatal(err)
