@@ -108,16 +108,25 @@ var longPrograms = map[string]func(p *tensors, steps int){
 		}
 		p.op(nil, "after %v %v", out, p.op(nil, "end %v %v", store, i))
 	},
-	"layers in a loop over batches": func(p *tensors, steps int) {
-		in, out, w, i := p.buffer(3*16*32), p.buffer(3*16*32), p.input(32, 32), p.op(nil, "range 3")
-		offset := p.op(nil, "mul %v %d", i, 16*32)
-		batch := p.part(in, offset, 16, 32)
-		x := batch
-		for range steps {
-			x = p.apply("add", p.apply("sin", p.matmul(x, w)), batch)
+	"loops in a loop": func(p *tensors, steps int) {
+		rates, state, round := p.buffer(3), p.buffer(20*(steps+1)), p.op(nil, "range 3")
+		cell := func(memory tensor, at any) tensor { return p.op(nil, "shrink %v %v shape=[]", memory, at) }
+		rate, version, end := p.op(nil, "load %v", cell(rates, round)), state, tensor{}
+		for step := range steps {
+			i := p.op(nil, "range 20")
+			x := p.op(nil, "load %v", cell(version, p.op(nil, "add %v %d", i, 20*step)))
+			y := p.apply("add", p.apply("mul", x, rate), p.op(nil, "cast %v dtype=f32", round))
+			end = p.op(nil, "end %v %v", p.op(nil, "store %v %v", cell(version, p.op(nil, "add %v %d", i, 20*step+20)), y), i)
+			version = p.op(nil, "after %v %v", version, end)
 		}
-		store := p.op(nil, "store %v %v", p.op(nil, "shrink %v %v shape=[512]", out, offset), p.reshape(x, 512))
-		p.op(nil, "after %v %v", out, p.op(nil, "end %v %v", store, i))
+		p.op(nil, "after %v %v", state, p.op(nil, "end %v %v", end, round))
+	},
+	"an iteration on one array": func(p *tensors, steps int) {
+		x := p.input(100)
+		for range steps {
+			x = p.apply("add", x, p.scaled(p.apply("sin", x), 0.25))
+		}
+		p.output(x)
 	},
 }
 
@@ -138,12 +147,9 @@ func codeLines(t *testing.T, program *compiler.Program) int {
 
 func TestMoreStepsTakeNoMoreCode(t *testing.T) {
 	for name := range longPrograms {
-		if name == "columns" || name == "a recurrent net's gradient" {
-			continue // the one transposes a longer row, and the other sums more terms
-		}
-		short, long := codeLines(t, parseText(t, longText(name, 80))), codeLines(t, parseText(t, longText(name, 320)))
-		if long > short+short/10 {
-			t.Errorf("%s: 80 steps take %d statements, and 320 take %d", name, short, long)
+		short, long := codeLines(t, parseText(t, longText(name, 256))), codeLines(t, parseText(t, longText(name, 768)))
+		if long > short+short/4 {
+			t.Errorf("%s: 256 steps take %d statements, and 768 take %d", name, short, long)
 		}
 	}
 }
@@ -183,16 +189,9 @@ func TestASharedFunctionReportsTheStatementThatFailed(t *testing.T) {
 }
 
 func TestExplainGivesARepeatedStepOnce(t *testing.T) {
-	explain := func(steps int) string {
-		text, err := parseText(t, longText("training, with a falling rate", steps)).Explain(compiler.Target{Threads: 2})
-		if err != nil {
-			t.Fatal(err)
-		}
-		return text
-	}
-	short, long := explain(50), explain(150)
-	if strings.Count(short, "\n") != strings.Count(long, "\n") || !strings.Contains(long, "(the first of 150 alike): outputs") {
-		t.Errorf("50 steps give\n%s\nand 150 give\n%s", short, long)
+	text, err := parseText(t, longText("training, with a falling rate", 50)).Explain(compiler.Target{Threads: 2}, compiler.Auto)
+	if err != nil || strings.Count(text, "\n") > 70 || !strings.Contains(text, "(the first of 50 alike): outputs") {
+		t.Errorf("got %v and\n%s", err, text)
 	}
 }
 

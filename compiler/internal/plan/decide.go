@@ -40,6 +40,8 @@ func (p *planner) decide(n *ir.Node, uses []use) Reason {
 		return RepeatedReduce
 	case len(uses) > maxCopies:
 		return Growth
+	case p.bulky(n, uses):
+		return Bulky
 	case p.plan != Auto:
 		return Inlined
 	case n.Op == ir.Reduce:

@@ -36,6 +36,7 @@ const (
 	WideStack
 	Computed
 	Cheaper
+	Bulky
 )
 
 func (r Reason) String() string {
@@ -50,6 +51,7 @@ func (r Reason) String() string {
 		Deep:           "it ends a very long chain of fused ops",
 		WideStack:      "choosing among its items at each use would cost more",
 		Computed:       "every computed value is kept",
+		Bulky:          "its nest would be too long to compile quickly",
 		Cheaper:        "storing it costs less than recomputing it",
 	}[r]
 }
@@ -111,6 +113,7 @@ func Constants(n *ir.Node) bool {
 // nest is the loops that compute one piece.
 type nest struct {
 	root  *ir.Node     // the store or kept value
+	bulk  float64      // of the piece
 	wrote *affine.Expr // for a store: the element written
 }
 
@@ -132,6 +135,7 @@ type planner struct {
 	order  *timeline
 	uses   map[*ir.Node][]use
 	effort map[*ir.Node]effort
+	bulk   map[*ir.Node]bulk // for tuned C only
 	// reduced marks the values whose only purpose, through views, is to be one reduce's operand.
 	reduced map[*ir.Node]bool
 	// windows marks the stacks whose item a table of offsets can pick.
@@ -146,6 +150,7 @@ func New(listing *ir.Listing, plan Plan, cache Cache, tuned bool) *Choices {
 		cache:   cache,
 		uses:    map[*ir.Node][]use{},
 		effort:  map[*ir.Node]effort{},
+		bulk:    map[*ir.Node]bulk{},
 		reduced: map[*ir.Node]bool{},
 		windows: map[*ir.Node]bool{},
 	}
@@ -163,7 +168,9 @@ func New(listing *ir.Listing, plan Plan, cache Cache, tuned bool) *Choices {
 		if n.Op == ir.Stack {
 			p.windows[n] = shrinks(n) || plan == Auto && p.shiftedViews(n)
 		}
-		p.effort[n] = p.estimate(n)
+		if p.effort[n] = p.estimate(n); tuned {
+			p.bulk[n] = p.bulkOf(n)
+		}
 	}
 	for _, n := range slices.Backward(p.order.nodes) {
 		p.visit(n)
@@ -217,7 +224,7 @@ func (p *planner) startNests(root *ir.Node) {
 	for _, piece := range p.Pieces(root) {
 		n := piece.Node
 		at, _ := p.Sweep("i", n.Shape)
-		u := use{nest: &nest{root: root}, at: at, count: float64(n.Shape.Size()) * p.order.runs(root), direct: piece.Direct}
+		u := use{nest: &nest{root: root, bulk: p.bulk[n].total()}, at: at, count: float64(n.Shape.Size()) * p.order.runs(root), direct: piece.Direct}
 		if root.Op == ir.Store {
 			u.nest.wrote = p.Start(root.Args[0]).Add(p.Space.Flatten(at.Axes, n.Shape)).Plus(piece.Offset)
 		}

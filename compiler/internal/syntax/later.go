@@ -26,6 +26,9 @@ func LaterWeekWord(text string) *ir.Error {
 
 // CUDAHeader returns an error at the header that asks for a GPU kernel, if the text has one.
 func CUDAHeader(text string) *ir.Error {
+	if !strings.Contains(text, "cuda") {
+		return nil // the pattern is slow on a long text
+	}
 	match := cudaHeader.FindStringIndex(text)
 	if match == nil {
 		return nil

@@ -116,6 +116,8 @@ func (s *lineScanner) operandOrAttribute(st *Statement) *ir.Error {
 	}
 	value := Atom{Token: Token{"[", s.pos()}}
 	if value.IsList = s.accept('['); value.IsList {
+		list, _, _ := strings.Cut(s.line[s.at:], "]")
+		value.Items = make([]Atom, 0, min(strings.Count(list, " "), len(list)/2)+1)
 		for s.more() && !s.next(']') {
 			value.Items = append(value.Items, Atom{Token: s.take(func(c byte) bool { return !isBlank(c) && c != ']' })})
 		}

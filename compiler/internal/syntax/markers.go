@@ -13,7 +13,7 @@ var expectHeader = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*expect[ \t]*:`)
 // Marked returns the edition whose spellings the text has, or nil if it has none of either's. A text with both is valid
 // in neither, and goes to the edition that has more of them, whose messages will help the most.
 func Marked(text string) *edition.Edition {
-	if expectHeader.MatchString(text) {
+	if strings.Contains(text, "expect") && expectHeader.MatchString(text) { // the pattern is slow on a long text
 		return edition.First // a test of an invalid program may wear the other edition's marker on purpose
 	}
 	first, second := 0, 0
