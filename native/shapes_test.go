@@ -367,7 +367,7 @@ var families = []family{
 	{"few short rows of math", `^stage v\d+ layout a1 a2; reschedule`, "f32", [3]int{3, 13, 11}, func(p *tensors, a, b, c int) {
 		p.output(p.reduce("add", p.permute(p.apply("exp", p.input(a, b*c)), 1, 0), 1))
 	}},
-	{"few products", `^unroll a1$`, "f32", [3]int{3, 13, 11}, func(p *tensors, a, b, c int) {
+	{"few products", `^unroll a2 by 4; unroll a1$`, "f32", [3]int{3, 13, 11}, func(p *tensors, a, b, c int) {
 		p.output(p.reduce("mul", p.input(b*c, a), 1))
 	}},
 }

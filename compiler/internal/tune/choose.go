@@ -134,10 +134,29 @@ func (p *proposal) shapeFoldTile(t *tile) {
 	if transposes(p.value(), t.lane, nil) {
 		t.vectors = p.copies(*t, min(room, max(1, lineLanes/t.lanes), 2), p.fold.Terms()...)
 		t.unroll = minLanes
+		p.limitStreams(t)
 		return
 	}
 	t.vectors = p.copies(*t, min(room, p.Registers/2, 2*p.AddLatency), p.fold.Terms()...)
 	p.blockColumns(t)
+}
+
+// limitStreams narrows a tile that walks along the long rows of several large arrays, until the hardware can prefetch
+// every row.
+func (p *proposal) limitStreams(t *tile) {
+	arrays := map[*loops.Array]bool{}
+	for _, load := range loops.Find(loops.Load, p.fold.Terms()...) {
+		if strideAlong(load.Index, t.lane) >= p.PageElements && load.Vars.HasAny(p.fold.Over...) && load.Array.Bytes() > p.L2 {
+			arrays[load.Array] = true
+		}
+	}
+	for len(arrays)*t.lanes*t.vectors >= p.MaxStreams && t.lanes*t.vectors > minLanes {
+		if t.vectors > 1 {
+			t.vectors /= 2
+		} else {
+			t.lanes /= 2
+		}
+	}
 }
 
 // blockColumns handles a fold that walks down the columns of a large array: it takes a few rows at a time across a

@@ -12,7 +12,7 @@ import (
 // by side. This file has the recipes for nests that have too few.
 
 // minSlowFold is the fewest terms for which a fold's latency matters. The CPU overlaps shorter folds by itself.
-const minSlowFold = 64
+const minSlowFold = 32
 
 // fewFolds takes one of these recipes, if it beats the tile.
 func (p *proposal) fewFolds(t tile) bool {
@@ -28,9 +28,8 @@ func (p *proposal) fewFolds(t tile) bool {
 	case longSum(p.fold) && p.elapsed(p.exactSumCycles(), outputs) < rival:
 		p.exactSum()
 	case p.stageMath(t):
-	case chains > 1:
-		p.unroll(last(p.outputs))
-		p.parallelize(p.outputs[:len(p.outputs)-1], p.cycles(p.nest, t)/float64(chains))
+	case t.lane == nil:
+		p.scalarFolds(chains)
 	default:
 		return false
 	}
@@ -75,6 +74,19 @@ func (p *proposal) chains(t tile) int {
 func (p *proposal) chainCycles(chains int) float64 {
 	groups, work := p.volume(p.outputs...)/chains, p.estimate(p.fold.Terms()[0], nil, 1)+1/p.OpsPerCycle
 	return p.elapsed(float64(groups)*max(p.foldLatency(p.fold), work*float64(chains*affine.Volume(p.fold.Over))), groups)
+}
+
+// scalarFolds is the recipe for folds that get no vectors. That many share a loop, which takes several light terms a trip.
+func (p *proposal) scalarFolds(chains int) {
+	outer := p.outputs
+	if len(loops.Find(loops.Fold, p.value())) == 1 && chains*minLanes*schedule.Weight(p.fold.Terms()...) <= tileWeight {
+		p.add(schedule.Unroll{Axis: p.site.Axis(last(p.fold.Over)), By: minLanes})
+	}
+	if chains > 1 {
+		p.unroll(last(outer))
+		outer = outer[:len(outer)-1]
+	}
+	p.parallelize(outer, p.cycles(p.nest, tile{})/float64(chains))
 }
 
 // stageMath is the recipe for costly terms of folds that leave lanes empty. It computes them first, in full vectors.
