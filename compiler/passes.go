@@ -64,6 +64,11 @@ var passes = []pass{
 		ensures: holds(invariant.InBounds, invariant.VariablesDefined, invariant.LocalsDefined, invariant.WrittenBeforeRead),
 	},
 	{
+		name: "raise", when: isTuned,
+		run:     func(l *lowering) { looppass.Raise(l.loops) },
+		ensures: holds(invariant.OneStorePerNest), until: "tune",
+	},
+	{
 		name:    "split",
 		run:     func(l *lowering) { looppass.SplitDivided(l.loops) },
 		ensures: holds(invariant.NoDividedCounter), until: "partition",
