@@ -202,7 +202,7 @@ func (w *nestWriter) writtenLoop() {
 	out, axis := w.buffer((count+2)*row), pick(w.Rand, "loop", "thread")
 	from, shifts := w.buffer((count+2)*row), 1
 	if axis == "loop" {
-		from, shifts = pick(w.Rand, from, out), 3
+		from, shifts = pick(w.Rand, from, out, out), 3
 	}
 	i := w.op(nil, "range %d axis=%s", count, axis)
 	shape := []int{row}
@@ -217,5 +217,9 @@ func (w *nestWriter) writtenLoop() {
 	if row == 1 {
 		x = w.op(nil, "add %v %v", x, x) // inside a loop, only scalars take arithmetic
 	}
-	w.op(nil, "after %v %v", out, w.op(nil, "end %v %v", w.op(nil, "store %v %v", at(out), x), i))
+	stores := fmt.Sprint(w.op(nil, "store %v %v", at(out), x))
+	if w.IntN(2) == 0 { // with two stores it is never raised to a nest
+		stores += fmt.Sprint(" ", w.op(nil, "store %v %v", at(w.buffer((count+2)*row)), x))
+	}
+	w.op(nil, "after %v %v", out, w.op(nil, "end %s %v", stores, i))
 }

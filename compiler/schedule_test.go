@@ -108,6 +108,9 @@ func (w *stepWriter) blind() schedule.Schedule {
 
 // guided tries many steps, and keeps those that the site accepts. That reaches far deeper than blind lists do.
 func (w *stepWriter) guided() {
+	if carry := (schedule.Carry{Axis: 1}); w.site.Loop != nil && w.IntN(2) == 0 && w.site.Check(schedule.Schedule{carry}) == nil {
+		w.add(carry) // few loops allow it
+	}
 	kinds := w.Perm(stepKinds)[:4+w.IntN(stepKinds-4)]
 	switch w.IntN(8) {
 	case 0, 1: // in any order
@@ -229,7 +232,8 @@ func TestRandomSchedulesAreRefusedOrKeepTheBits(t *testing.T) {
 		text := randomNests(r)
 		p := mustParse(t, text)
 		for range 4 {
-			target := &Target{VectorBytes: 16 << r.IntN(3), Threads: 2, L1Bytes: 1, L2Bytes: 1, L3Bytes: 1}
+			// With a tiny first cache each nest becomes a function, which leaves a random step no others to fuse with.
+			target := &Target{VectorBytes: 16 << r.IntN(3), Threads: 2, L1Bytes: pick(r, 1, 1<<15, 1<<15), L2Bytes: 1, L3Bytes: 1}
 			plan := pick(r, Plans()...)
 			if r.IntN(8) == 0 {
 				target, plan = nil, Auto

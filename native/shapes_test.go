@@ -262,6 +262,30 @@ var families = []family{
 		pixels := p.spread(p.apply("stack", taps...), all, 2)
 		p.output(p.reduce("add", p.apply("mul", pixels, p.spread(p.input(9, 3, filters), all, 3, 4)), 2))
 	}},
+	{"hand-written product", `unroll .*unroll .*vectorize`, "f32", [3]int{50, 45, 70}, func(p *tensors, rows, terms, columns int) {
+		a, b, c := p.buffer(2*rows*terms), p.buffer(terms*columns), p.buffer(2*rows*columns)
+		i, j, k := p.op(nil, "range %d", rows), p.op(nil, "range %d", columns), p.op(nil, "range %d", terms)
+		cell := func(memory, row tensor, width int, column any) tensor {
+			return p.op(nil, "shrink %v %v shape=[]", memory, p.op(nil, "add %v %v", p.op(nil, "mul %v %d", row, width), column))
+		}
+		row := func(r tensor) tensor { return p.op(nil, "add %v %v", p.op(nil, "mul %v 2", i), r) }
+		// Two rows at a time gather in an alloc.
+		sums, r, w := p.op(nil, "alloc 2 dtype=f32"), p.op(nil, "range 2 axis=upcast"), p.op(nil, "range 2 axis=upcast")
+		z := p.op(nil, "range 2 axis=upcast")
+		reset := p.apply("end", p.apply("store", cell(sums, z, 1, 0), p.op(nil, "cast %v dtype=f32", p.apply("add", p.apply("add", i, j), z))), z)
+		sums = p.op(nil, "after %v %v", sums, reset)
+		term := p.apply("mul", p.apply("load", cell(a, row(r), terms, k)), p.apply("load", cell(b, k, columns, j)))
+		added := p.op(nil, "store %v %v", cell(sums, r, 1, 0), p.apply("add", term, p.apply("load", cell(sums, r, 1, 0))))
+		sums = p.op(nil, "after %v %v", sums, p.apply("end", p.apply("end", added, r), k))
+		stored := p.op(nil, "store %v %v", cell(c, row(w), columns, j), p.apply("load", cell(sums, w, 1, 0)))
+		p.op(nil, "after %v %v", c, p.apply("end", p.apply("end", p.apply("end", stored, w), j), i))
+	}},
+	{"hand-written integer sum", `vectorize .*splitfold`, "i32", [3]int{3001, 1, 1}, func(p *tensors, n, _, _ int) {
+		xs, total, i := p.buffer(n), p.buffer(1), p.op(nil, "range %d", n)
+		cell := p.op(nil, "shrink %v 0 shape=[]", total)
+		sum := p.apply("add", p.apply("load", cell), p.apply("load", p.op(nil, "shrink %v %v shape=[]", xs, i)))
+		p.op(nil, "after %v %v", total, p.apply("end", p.apply("store", cell, sum), i))
+	}},
 	{"recurrence", `carry a1`, "f32", [3]int{301, 3, 2}, func(p *tensors, steps, far, near int) {
 		near = min(near, far)
 		state, inputs, i := p.buffer(steps+far), p.buffer(steps), p.op(nil, "range %d", steps)

@@ -28,6 +28,7 @@ typedef __UINT8_TYPE__ uint8_t;
 typedef void (*uir_task)(int32_t task, int32_t worker, void *ctx);
 typedef void (*uir_pool)(int32_t threads, int32_t tasks, uir_task body, void *ctx);
 typedef struct { char *arena; uir_pool pool; int32_t *fault; int64_t fault_base; } uir_host;
+typedef const int64_t *(*uir_callee)(const int64_t *row, void **buffers, const uir_host *caller);
 
 typedef float f32x8 __attribute__((vector_size(4 * 8), aligned(4)));
 #define uir_splat_f32_x8(x) ((float)(x) - (f32x8){0})

@@ -3,7 +3,6 @@ package helpers
 // calls helpers run a table of calls. Each callee reads the rest of its row, and returns the next.
 var calls = []helper{
 	{"uir_run_calls", nil, `
-typedef const int64_t *(*uir_callee)(const int64_t *row, void **buffers, const uir_host *caller);
 static void uir_run_calls(const int64_t *row, int64_t rows, const uir_callee *callees, void **buffers, uir_host host) {
   for (; rows > 0; rows--) row = callees[*row](row + 1, buffers, &host);
 }`},

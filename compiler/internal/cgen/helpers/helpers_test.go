@@ -12,7 +12,7 @@ func TestEachHelperDeclaresWhatItsCodeMentions(t *testing.T) {
 	for name, h := range byName() {
 		var mentioned []string
 		for _, word := range helperName.FindAllString(h.code, -1) {
-			if word != name && !slices.Contains(mentioned, word) {
+			if word != name && !strings.Contains(Prelude, word) && !slices.Contains(mentioned, word) {
 				mentioned = append(mentioned, word)
 			}
 		}
