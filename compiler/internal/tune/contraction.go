@@ -165,7 +165,9 @@ func (p *proposal) worthPacking(column *loops.Expr, c contraction, t tile) bool 
 	}
 	// Rows a multiple of FarStride apart crowd into a few sets of the cache, and hundreds of pages overrun the TLB.
 	manyPages := stride >= p.PageElements/2 && last(c.fold.Over).Extent() >= p.FarStride
-	return c.reuse(t) >= minCopyReuse || c.reuse(t) >= minPackReuse && (stride%p.FarStride == 0 || manyPages)
+	// A vector that straddles two cache lines is two loads.
+	straddles := stride%t.lanes != 0 && c.reuse(t) >= 2*minPackReuse
+	return c.reuse(t) >= minCopyReuse || straddles || c.reuse(t) >= minPackReuse && (stride%p.FarStride == 0 || manyPages)
 }
 
 func (p *proposal) contractionCycles(c contraction, t tile) float64 {
