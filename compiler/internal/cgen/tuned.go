@@ -3,7 +3,6 @@ package cgen
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/uirjit/uirjit/compiler/internal/cgen/helpers"
@@ -58,7 +57,8 @@ func leadingCalls(body []loops.Stmt) (calls []*loops.Call) {
 }
 
 // calls prints a run of calls as a table, which costs the C compiler next to nothing. A row has the function's number,
-// its fault base, a slot and a byte offset for each array, and the bits of each literal. Slot -1 is the arena.
+// its fault base, a slot and a byte offset for each array, and the bits of each literal. Slot -1 is the arena, and
+// function -1 ends the table.
 func (fn *function) calls(run []*loops.Call) {
 	var rows strings.Builder
 	var names, passed []string
@@ -90,8 +90,8 @@ func (fn *function) calls(run []*loops.Call) {
 	if !fn.hasBufferTable {
 		buffers = "(void *[]){" + strings.Join(append(passed, "0"), ", ") + "}"
 	}
-	table := fn.refer(fn.define("calls", definition{text: fmt.Sprintf("static const int64_t %s[] = {%s\n};\n", nameMark, rows.String())}))
-	fn.line("%s;", fn.call("run_calls", table, strconv.Itoa(len(run)), "(const uir_callee[]){"+strings.Join(names, ", ")+"}", buffers, "host"))
+	table := fn.refer(fn.define("calls", definition{text: fmt.Sprintf("static const int64_t %s[] = {%s\n  -1\n};\n", nameMark, rows.String())}))
+	fn.line("%s;", fn.call("run_calls", table, "(const uir_callee[]){"+strings.Join(names, ", ")+"}", buffers, "host"))
 }
 
 // callee defines a function, and beside it the one that takes its arguments from a row of a table of calls.
@@ -100,7 +100,7 @@ func (f *file) callee(p *loops.Program) *definition {
 		return f.functions[p]
 	}
 	fn := f.newFunction(p)
-	parameters, width := fn.parameters(p.Buffers), 1
+	parameters, width := fn.parameters(p.Buffers), 2
 	var arguments []string
 	for range p.Buffers {
 		arguments, width = append(arguments, fn.call("array_at", fmt.Sprintf("row + %d", width), "buffers", "host.arena")), width+2
@@ -112,8 +112,12 @@ func (f *file) callee(p *loops.Program) *definition {
 	}
 	fn.block(p.Body)
 	const head = "UIR_LINKAGE const int64_t *" + nameMark + "(const int64_t *row, void **buffers, const uir_host *caller)"
+	goesOn := "0"
+	if p.Calls > 1 {
+		goesOn = fmt.Sprintf("row[0] == row[-%d]", width) // so the items of a stack are one loop
+	}
 	text := fmt.Sprintf(calleeText, nameMark, strings.Join(append(parameters, "uir_host host"), ", "), fn.String(), head,
-		strings.Join(append(arguments, "host"), ", "), width)
+		strings.Join(append(arguments, "host"), ", "), width, goesOn)
 	f.functions[p] = f.define("nest", definition{text: text, prototype: head, needs: fn.needs})
 	return f.functions[p]
 }
@@ -122,8 +126,11 @@ const calleeText = `static void %s_body(%s) {
 %s}
 %s {
   uir_host host = *caller;
-  host.fault_base += row[0];
-  %[1]s_body(%[5]s);
-  return row + %d;
+  do {
+    host.fault_base = caller->fault_base + row[1];
+    %[1]s_body(%[5]s);
+    row += %d;
+  } while (%s);
+  return row;
 }
 `

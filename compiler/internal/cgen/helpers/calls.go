@@ -1,10 +1,10 @@
 package helpers
 
-// calls helpers run a table of calls. Each callee reads the rest of its row, and returns the next.
+// calls helpers run a table of calls. Each callee reads its rows, and returns the next.
 var calls = []helper{
 	{"uir_run_calls", nil, `
-static void uir_run_calls(const int64_t *row, int64_t rows, const uir_callee *callees, void **buffers, uir_host host) {
-  for (; rows > 0; rows--) row = callees[*row](row + 1, buffers, &host);
+static void uir_run_calls(const int64_t *row, const uir_callee *callees, void **buffers, uir_host host) {
+  while (*row >= 0) row = callees[*row](row, buffers, &host);
 }`},
 
 	{"uir_array_at", nil, `
