@@ -141,6 +141,17 @@ func (p *tensors) smooth(image tensor) tensor {
 	return p.apply("add", p.apply("add", tap(0, 1), tap(1, 0)), p.apply("add", tap(1, 2), tap(2, 1)))
 }
 
+// recurrence writes a loop whose every step reads two earlier results: one from near steps ago, and one a gap before that.
+func (p *tensors) recurrence(steps, near, gap int) {
+	state, inputs, i := p.buffer(steps+near+gap), p.buffer(steps), p.op(nil, "range %d", steps)
+	at := func(buffer tensor, offset int) tensor {
+		return p.op(nil, "shrink %v %v shape=[]", buffer, p.op(nil, "add %v %d", i, offset))
+	}
+	load := func(buffer tensor, offset int) tensor { return p.op(nil, "load %v", at(buffer, offset)) }
+	next := p.apply("add", p.apply("mul", load(state, gap), load(inputs, 0)), load(state, 0))
+	p.op(nil, "after %v %v", state, p.op(nil, "end %v %v", p.op(nil, "store %v %v", at(state, near+gap), next), i))
+}
+
 // A technique is a pattern that the steps of one schedule match.
 const (
 	vectorized = `vectorize`
@@ -286,15 +297,16 @@ var families = []family{
 		sum := p.apply("add", p.apply("load", cell), p.apply("load", p.op(nil, "shrink %v %v shape=[]", xs, i)))
 		p.op(nil, "after %v %v", total, p.apply("end", p.apply("store", cell, sum), i))
 	}},
-	{"recurrence", `carry a1`, "f32", [3]int{301, 3, 2}, func(p *tensors, steps, far, near int) {
-		near = min(near, far)
-		state, inputs, i := p.buffer(steps+far), p.buffer(steps), p.op(nil, "range %d", steps)
-		at := func(buffer tensor, offset int) tensor {
-			return p.op(nil, "shrink %v %v shape=[]", buffer, p.op(nil, "add %v %d", i, offset))
+	{"recurrence", `carry a1`, "f32", [3]int{301, 2, 1}, (*tensors).recurrence},
+	{"recurrence over a long distance", vectorized, "f32", [3]int{301, 16, 3}, (*tensors).recurrence},
+	{"small images with large filters", merged, "f32", [3]int{67, 6, 5}, func(p *tensors, channels, side, size int) {
+		rows := p.input(channels, side+size-1, side+size-1)
+		var taps []tensor
+		for tap := range size * size {
+			taps = append(taps, p.op(nil, "shrink %v 0 %d %d shape=[%d %d %[5]d]", rows, tap/size, tap%size, channels, side))
 		}
-		load := func(buffer tensor, offset int) tensor { return p.op(nil, "load %v", at(buffer, offset)) }
-		next := p.apply("add", p.apply("mul", load(state, far-near), load(inputs, 0)), load(state, 0))
-		p.op(nil, "after %v %v", state, p.op(nil, "end %v %v", p.op(nil, "store %v %v", at(state, far), next), i))
+		all := []int{len(taps), channels, side, side}
+		p.output(p.reduce("add", p.apply("mul", p.spread(p.input(len(taps), channels), all, 2, 3), p.apply("stack", taps...)), 1))
 	}},
 	{"formulas side by side", `reorder a1 a2 a3; unroll a2; vectorize a3`, "f32", [3]int{101, 3, 2}, func(p *tensors, rows, columns, _ int) {
 		items := []tensor{p.input(rows)}

@@ -98,6 +98,10 @@ var programs = map[string]func(w *writer) []loops.Stmt{
 		x := array("x", ir.F32)
 		return []loops.Stmt{w.Loop(w.j, loops.NewNest(nil, x, w.j.Expr().Plus(1), w.Load(x, w.j.Expr())))}
 	},
+	"loop that looks back by 4": func(w *writer) []loops.Stmt {
+		x := array("x", ir.F32)
+		return []loops.Stmt{w.Loop(w.j, loops.NewNest(nil, x, w.j.Expr().Plus(4), w.Load(x, w.j.Expr())))}
+	},
 	"thread loop": func(w *writer) []loops.Stmt {
 		loop := w.Loop(w.j, loops.NewNest(nil, array("y", ir.F32), w.j.Expr(), w.Load(array("x", ir.F32), w.j.Expr())))
 		loop.Mode = loops.Parallel
@@ -220,6 +224,8 @@ func TestLegality(t *testing.T) {
 		{"thread loop", "split a1 by 8 into a2 peel; vectorize a2; parallelize a1 by 1", ""},
 		{"thread loop", "split a1 by 8 into a2 overlap; vectorize a2", "peels"},
 		{"shifting loop", "split a1 by 8 into a2 peel; vectorize a2", "no other iteration touches"},
+		{"loop that looks back by 4", "split a1 by 4 into a2 peel; vectorize a2", ""},
+		{"loop that looks back by 4", "split a1 by 8 into a2 peel; vectorize a2", "no other iteration touches"},
 		{"shifting loop", "carry a1", ""},
 		{"thread loop", "carry a1", "has just written"},
 		{"update", "carry a1", "only a written loop"},

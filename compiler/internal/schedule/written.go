@@ -33,8 +33,8 @@ func (w *writtenLoop) apply(step Step) error {
 		if w.split.Size == 0 || step.Axis != w.split.Inner || w.vectorized {
 			return errors.New("the axis must be the inner one of a split")
 		}
-		if !vectorizable(loop) {
-			return errors.New("the body must be straight-line code with unit-stride stores, which no other iteration touches")
+		if !vectorizable(loop, w.split.Size) {
+			return errors.New("the body must be straight-line code with unit-stride stores, which no other iteration touches within a vector")
 		}
 		w.vectorized = true
 		return w.site.run.checkLanes(w.split.Size)
@@ -94,8 +94,8 @@ func (w *writtenLoop) inTasks(loop loops.For) loops.For {
 }
 
 // vectorizable reports whether a loop is scalar straight-line code whose stores have unit stride, and in which no
-// iteration touches an element that another stores.
-func vectorizable(loop loops.For) bool {
+// iteration touches an element that another stores, unless they are at least a vector apart.
+func vectorizable(loop loops.For, lanes int) bool {
 	inner := map[*affine.Var]bool{}
 	accesses, stored := map[*loops.Array][]*affine.Expr{}, map[*loops.Array][]*affine.Expr{}
 	for _, s := range loop.Body {
@@ -120,15 +120,15 @@ func vectorizable(loop loops.For) bool {
 		}
 	}
 	for a, stores := range stored {
-		if mayCollide(stores, accesses[a], loop.Var) {
+		if mayCollide(stores, accesses[a], loop.Var, lanes) {
 			return false
 		}
 	}
 	return len(stored) > 0
 }
 
-// mayCollide reports whether a store of unit stride in one iteration and an access in another may meet.
-func mayCollide(stores, accesses []*affine.Expr, counter *affine.Var) bool {
+// mayCollide reports whether a store of unit stride in one iteration and an access in another of the same vector may meet.
+func mayCollide(stores, accesses []*affine.Expr, counter *affine.Var, lanes int) bool {
 	// Stores that differ only in their constants are searched together, which keeps a long body from taking quadratic time.
 	constants := map[*affine.Expr][]int{}
 	for _, store := range stores {
@@ -140,9 +140,13 @@ func mayCollide(stores, accesses []*affine.Expr, counter *affine.Var) bool {
 		for _, other := range accesses {
 			// From where a store begins, the other access must stay out of the stretch that the store covers.
 			distance := other.Sub(moving.Sub(counter.Expr()))
-			first, _ := slices.BinarySearch(starts, distance.Lo-counter.Extent()+1)
+			lowest, highest := distance.Lo-counter.Extent()+1, distance.Hi
+			if other.Sub(moving).IsConst() { // it moves along with the stores
+				lowest, highest = max(lowest, other.Const-lanes+1), min(highest, other.Const+lanes-1)
+			}
+			first, _ := slices.BinarySearch(starts, lowest)
 			for _, start := range starts[first:] {
-				if start > distance.Hi {
+				if start > highest {
 					break
 				}
 				if moving.Plus(start) != other {

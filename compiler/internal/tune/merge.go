@@ -15,6 +15,8 @@ import (
 const (
 	// maxShortFold is the most terms that a nest's folds may have between them, if they are to lose their loops.
 	maxShortFold = 16
+	// maxMergedFold is the same for a merged tile. Longer folds have better ways to fill their vectors.
+	maxMergedFold = 256
 	// maxMergedVectors and maxMergedWeight bound the code of a tile, which nothing rolls up again.
 	maxMergedVectors = 16
 	maxMergedWeight  = 4 * tileWeight
@@ -73,7 +75,9 @@ func (p *proposal) mergedRows(m mergedTile) {
 		_, axes[0] = p.split(axes[0], m.rows, schedule.Overlap)
 	}
 	vector, lane := p.split(p.merge(axes), m.lanes, schedule.Overlap)
-	p.unrollFolds()
+	if p.shortFolds() {
+		p.unrollFolds()
+	}
 	p.unroll(vector)
 	p.add(schedule.Vectorize{Axis: lane})
 	if p.fold == nil && m.points()%lineLanes == 0 && p.worthStreaming() && p.allows(schedule.Stream{}) {
@@ -118,18 +122,24 @@ func (p *proposal) mayMerge() bool {
 }
 
 // shortFolds reports whether the nest's folds, if it has any, are short enough to lose their loops.
-func (p *proposal) shortFolds() bool {
+func (p *proposal) shortFolds() bool { return p.foldsWithin(maxShortFold) }
+
+// foldsWithin reports whether no fold of the nest lies in another, and they have at most that many terms in all.
+func (p *proposal) foldsWithin(most int) bool {
 	terms := 0
 	for _, fold := range loops.Find(loops.Fold, p.value()) {
-		if terms += affine.Volume(fold.Over) * len(fold.Terms()); terms > maxShortFold || len(loops.Find(loops.Fold, fold.Terms()...)) > 0 {
+		if terms += affine.Volume(fold.Over) * len(fold.Terms()); terms > most || len(loops.Find(loops.Fold, fold.Terms()...)) > 0 {
 			return false
 		}
 	}
 	return true
 }
 
-// unrolledWeight is the size of the code for one vector, once the folds have lost their loops.
+// unrolledWeight is the size of the code for one vector, once any short folds have lost their loops.
 func (p *proposal) unrolledWeight() int {
+	if !p.shortFolds() {
+		return schedule.Weight(p.value())
+	}
 	return int(sumOver(p.value(), func(n *loops.Expr, _ *affine.Var) float64 {
 		if n.Kind == loops.Apply && n.Args[0].Kind != loops.Negative {
 			return n.Op.Record().Cost
@@ -158,7 +168,7 @@ func (p *proposal) unrollFolds() {
 
 // cheapestMerged finds the best merged tile. A larger one must be clearly quicker than a smaller one.
 func (p *proposal) cheapestMerged() (best mergedTile, found bool) {
-	if !p.shortFolds() {
+	if !p.foldsWithin(maxMergedFold) {
 		return best, false
 	}
 	for _, m := range p.mergedTiles() {
@@ -203,14 +213,18 @@ func (p *proposal) mergedCycles(m mergedTile) float64 {
 	if m.rows > 1 {
 		tiles = tiles / m.outer.Extent() * schedule.CeilDiv(m.outer.Extent(), m.rows)
 	}
-	known := slices.Concat(m.inner, slices.Concat(loops.Counters(p.nest)[1:]...))
+	known := m.inner
+	if p.shortFolds() {
+		known = slices.Concat(m.inner, slices.Concat(loops.Counters(p.nest)[1:]...))
+	}
 	vector := 2*p.LoadCycles + sumOver(p.value(), func(n *loops.Expr, _ *affine.Var) float64 {
 		if n.Index == nil || !n.Vars.HasAny(m.axes()...) {
 			return p.nodeCycles(n, last(m.inner), m.lanes, nil)
 		}
 		return p.mergedAccessCycles(m, n, known)
 	})
-	return p.trafficCycles(p.nest) + float64(m.vectors())*(float64(tiles)*vector+codeCycles/max(p.site.Runs, 1))
+	code := codeCycles/max(p.site.Runs, 1) + p.codeCycles(p.unrolledWeight())
+	return p.trafficCycles(p.nest) + float64(m.vectors())*(float64(tiles)*vector+code)
 }
 
 // mergedAccessCycles is the mean cost of a vector of loads, positions or conditions. known holds the counters that are

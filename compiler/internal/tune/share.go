@@ -22,6 +22,12 @@ func (p *proposal) shareLoads(t *tile) {
 	case p.fold != nil && t.unroll > 1 && cycles >= minSharedCycles:
 		p.shareTransposes(t)
 	}
+	// Where no access moves along the lanes, their tiles would each take a little of many cache lines and move on.
+	if inner := last(p.nest.Vars); t.row == nil && t.whole == nil && inner != t.lane && !slices.ContainsFunc(loops.Indexes(p.nest), func(index *affine.Expr) bool {
+		return schedule.UnitAlong(index, t.lane)
+	}) {
+		t.row, t.rows, t.sweepsRows = inner, 1, true
+	}
 }
 
 // shareWindows uses the elements between lanes that lie a little apart. Those belong to the other terms of a short fold,

@@ -86,9 +86,12 @@ func (p *proposal) tuneNest() {
 		return
 	}
 	if !contracts {
-		if t = p.cheapestTile(); p.shortRows(t) {
-			return
-		}
+		t = p.cheapestTile()
+	}
+	if (!contracts || t.lanes == minLanes && t.lanes < p.Lanes) && p.shortRows(t) {
+		return
+	}
+	if !contracts {
 		p.shareLoads(&t)
 	}
 	switch {
