@@ -334,6 +334,10 @@ var families = []family{
 		}
 		p.output(all)
 	}},
+	{"sliding filter", `^unroll a2; reschedule`, "f32", [3]int{41, 9, 7}, func(p *tensors, a, b, taps int) {
+		windows := p.slide(p.padLast(p.input(a*b), taps-1, taps/2), taps)
+		p.output(p.reduce("add", p.apply("mul", windows, p.spread(p.input(taps), windows.shape, 1)), 1))
+	}},
 	{"running sums", `unroll .*vectorize`, "f32", [3]int{7, 9, 5}, func(p *tensors, a, b, c int) {
 		p.output(p.reduce("add", p.slide(p.padLast(p.input(a*b*c), a*b*c-1, 0), a*b*c), 1))
 	}},

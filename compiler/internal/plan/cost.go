@@ -16,6 +16,8 @@ const (
 	nestCost = 64 // of one more loop nest, whatever its size
 	// worthSharing is the cost above which a value with several users is assumed to get a temporary.
 	worthSharing = 8
+	// maxTaps is the most terms that tuned C unrolls around a pad.
+	maxTaps = 16
 )
 
 // effort is what it takes to compute one element of a value from what is likely to be in memory.
@@ -65,8 +67,8 @@ func (p *planner) operandEffort(n *ir.Node) effort {
 // cheaperStored weighs computing n at each use against computing it once, writing it, and reading it at each use.
 func (p *planner) cheaperStored(n *ir.Node, uses []use) bool {
 	times, e := p.recomputation(n, uses), p.effort[n]
-	if n.Op == ir.Pad && !slices.ContainsFunc(uses, func(u use) bool { return u.folded || u.repeated }) {
-		e.ops -= padCost // such loops are cut at the pad's edges, which leaves no mask
+	if n.Op == ir.Pad && (!slices.ContainsFunc(uses, func(u use) bool { return u.folded || u.repeated }) || p.fewTaps(n, uses)) {
+		e.ops -= padCost // such loops are cut at the pad's edges, which leaves at most a constant mask
 	}
 	if e.ops == 0 {
 		return false
@@ -78,6 +80,11 @@ func (p *planner) cheaperStored(n *ir.Node, uses []use) bool {
 	// A copy costs code as well as time, which decides for small values.
 	copies := float64(len(uses)-1) * e.ops * nestCost / worthSharing / size
 	return stored < times*compute+copies
+}
+
+// fewTaps reports whether each use of n is that of one small filter, whose fold tuned C unrolls.
+func (p *planner) fewTaps(n *ir.Node, uses []use) bool {
+	return p.Space.Tuned && !slices.ContainsFunc(uses, func(u use) bool { return u.terms > maxTaps || p.recomputation(n, []use{u}) > u.terms })
 }
 
 // traffic is the cost of reading a vector of an array of that size. Writing one costs twice as much.

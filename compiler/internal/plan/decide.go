@@ -9,6 +9,8 @@ import (
 const (
 	// maxCopies bounds how many places compute one value, which keeps the code linear in the program.
 	maxCopies = 12
+	// maxSlices is the same for a single op whose uses do not overlap.
+	maxSlices = 64
 	// maxChoices is the most items of a stack that are computed only to choose one.
 	maxChoices = 4
 	// maxDepth bounds a chain of fused ops, and with it the recursion of every later pass.
@@ -38,7 +40,7 @@ func (p *planner) decide(n *ir.Node, uses []use) Reason {
 		return Computed
 	case n.Op == ir.Reduce && (len(uses) > 1 || uses[0].repeated || !p.order.sameBlock(n, uses[0].nest.root)):
 		return RepeatedReduce
-	case len(uses) > maxCopies:
+	case len(uses) > maxCopies && !p.takenInSlices(n, uses):
 		return Growth
 	case p.bulky(n, uses):
 		return Bulky
@@ -93,6 +95,12 @@ func (p *planner) choices(n *ir.Node, uses []use) int {
 		most = max(most, last-first+1)
 	}
 	return most
+}
+
+// takenInSlices reports whether the many uses of n each take a part of their own, and n is so simple that they hardly grow
+// by computing it. The gradient of a stack of windows is taken apart in that way.
+func (p *planner) takenInSlices(n *ir.Node, uses []use) bool {
+	return p.plan == Auto && len(uses) <= maxSlices && p.effort[n].ops <= 1 && p.recomputation(n, uses) <= 1
 }
 
 // foldedProduct reports whether n is a broadcast product that only a reduce needs.

@@ -122,6 +122,7 @@ type use struct {
 	nest     *nest
 	at       *Point
 	count    float64 // evaluations in a whole run
+	terms    float64 // in all the folds around it together
 	depth    int     // ops between the nest and this use
 	repeated bool    // one element may be asked for several times
 	folded   bool    // inside a fold
@@ -210,6 +211,7 @@ func distinct(uses []use) []use {
 	for _, u := range uses {
 		if i, ok := seen[site{u.nest, u.at}]; ok {
 			merged[i].count = max(merged[i].count, u.count)
+			merged[i].terms = max(merged[i].terms, u.terms)
 			merged[i].depth = max(merged[i].depth, u.depth)
 			merged[i].repeated = merged[i].repeated || u.repeated
 		} else {
@@ -224,7 +226,7 @@ func (p *planner) startNests(root *ir.Node) {
 	for _, piece := range p.Pieces(root) {
 		n := piece.Node
 		at, _ := p.Sweep("i", n.Shape)
-		u := use{nest: &nest{root: root, bulk: p.bulk[n].total()}, at: at, count: float64(n.Shape.Size()) * p.order.runs(root), direct: piece.Direct}
+		u := use{nest: &nest{root: root, bulk: p.bulk[n].total()}, at: at, count: float64(n.Shape.Size()) * p.order.runs(root), terms: 1, direct: piece.Direct}
 		if root.Op == ir.Store {
 			u.nest.wrote = p.Start(root.Args[0]).Add(p.Space.Flatten(at.Axes, n.Shape)).Plus(piece.Offset)
 		}
@@ -252,8 +254,8 @@ func (p *planner) passOn(n *ir.Node, u use) {
 		return
 	case n.Op == ir.Reduce:
 		u.at, _ = p.Terms(n, u.at)
-		u.count *= float64(n.Args[0].Shape[:n.Pop].Size())
-		u.folded = true
+		terms := float64(n.Args[0].Shape[:n.Pop].Size())
+		u.count, u.terms, u.folded = u.count*terms, u.terms*terms, true
 	case n.Op == ir.Stack:
 		first, last := Items(n, u.at)
 		operands = n.Args[first : last+1]

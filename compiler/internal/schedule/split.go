@@ -286,8 +286,9 @@ func following(vars []*affine.Var, first *affine.Var, n int) []*affine.Var {
 	return vars[:min(n, len(vars))]
 }
 
-// Between returns what the site's nest stores while an output counter stays in [from, to), which is what a cut leaves.
-func (site *Site) Between(v *affine.Var, from, to int) *loops.Expr {
-	part := site.run.Space.Counter(v.Name, to-from)
-	return site.run.Rewriter().Set(v, part.Expr().Plus(from), part).Expr(ValueOf(site.Nest))
+// Between returns what the site's nest stores while an output counter stays in [from, to), which is what a cut leaves, and
+// the counter that takes its place.
+func (site *Site) Between(v *affine.Var, from, to int) (value *loops.Expr, part *affine.Var) {
+	part = site.run.Space.Counter(v.Name, to-from)
+	return site.run.Rewriter().Set(v, part.Expr().Plus(from), part).Expr(ValueOf(site.Nest)), part
 }

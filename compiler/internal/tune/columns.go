@@ -26,7 +26,8 @@ func (p *proposal) columnTile() (t tile, cycles float64) {
 	}
 	var columns []*loops.Expr
 	for at := range across.Extent() {
-		columns = append(columns, p.site.Between(across, at, at+1))
+		column, _ := p.site.Between(across, at, at+1)
+		columns = append(columns, column)
 	}
 	if schedule.Weight(columns...) > maxColumnsWeight {
 		return t, 0

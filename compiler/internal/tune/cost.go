@@ -164,9 +164,12 @@ func (t *Target) trafficCycles(nest loops.Nest) float64 {
 
 // footprint is the memory that a nest reads and writes, counting one term of each fold.
 func footprint(nest loops.Nest) int {
-	bytes := affine.Volume(nest.Vars) * laneBytes * len(nest.Stores)
+	bytes, read := len(nest.Stores)*affine.Volume(nest.Vars)*laneBytes, map[*loops.Array]int{}
 	for _, load := range loops.Find(loops.Load, schedule.ValueOf(nest)) {
-		bytes += affine.Volume(schedule.Among(nest.Vars, load)) * laneBytes
+		// The taps of a stencil read the same elements.
+		fresh := min(affine.Volume(schedule.Among(nest.Vars, load)), load.Array.Len-read[load.Array])
+		read[load.Array] += fresh
+		bytes += fresh * laneBytes
 	}
 	return bytes
 }

@@ -101,14 +101,19 @@ func (p *proposal) uncutAxes() []*affine.Var {
 	return nil
 }
 
-// cutCycles guesses how long the nest would take in pieces: a vector for each stretch of a row between two cuts.
+// cutCycles estimates how long the nest would take if its rows were cut at each of their edges.
 func (p *proposal) cutCycles() float64 {
-	v, scalar := last(p.nest.Vars), 1+p.estimate(p.value(), nil, 1)
-	bounds, vectors := slices.Concat([]int{0}, cutsOf(v, p.value()), []int{v.Extent()}), 0
+	v, row := last(p.nest.Vars), 0.0
+	bounds := slices.Concat([]int{0}, cutsOf(v, p.value()), []int{v.Extent()})
 	for i, end := range bounds[1:] {
-		vectors += schedule.CeilDiv(end-bounds[i], max(p.lanesFor(end-bounds[i]), 1))
+		piece, along := p.site.Between(v, bounds[i], end)
+		if lanes := p.lanesFor(along.Extent()); lanes > 0 {
+			row += float64(schedule.CeilDiv(along.Extent(), lanes)) * (1 + p.estimate(piece, along, lanes))
+		} else { // a thin piece is a pass of its own over memory, which uses little of each cache line
+			row += float64(along.Extent())*p.estimate(piece, nil, 1) + lineLanes*laneBytes/p.L2BytesPerCycle*float64(1+len(loops.Find(loops.Load, piece)))
+		}
 	}
-	return p.trafficCycles(p.nest) + scalar*float64(vectors*affine.Volume(without(p.nest.Vars, v)))
+	return p.trafficCycles(p.nest) + row*float64(affine.Volume(without(p.nest.Vars, v)))
 }
 
 func (p *proposal) contracts() bool {

@@ -52,7 +52,9 @@ func (p *proposal) partition() {
 // unrollChoice unrolls the last axis of a fold, if a condition changes along it and that many copies will do.
 func (p *proposal) unrollChoice(copies int) bool {
 	for _, fold := range schedule.OuterFolds(p.value()) {
-		if k := last(fold.Over); len(cutsOf(k, fold.Terms()...)) > 0 && k.Extent() <= min(copies, lineLanes) {
+		k := last(fold.Over)
+		chooses := slices.ContainsFunc(loops.Find(loops.Negative, fold.Terms()...), func(condition *loops.Expr) bool { return condition.Vars.Has(k) })
+		if chooses && k.Extent() <= min(copies, lineLanes) {
 			p.add(schedule.Unroll{Axis: p.site.Axis(k)}, schedule.Reschedule{})
 			return true
 		}
@@ -70,7 +72,9 @@ func (p *proposal) affordableCuts(v *affine.Var, copies int) []int {
 	}
 	const slack = 16
 	middle, nodes := cuts[len(cuts)/2], len(p.site.Values())
-	if len(loops.Nodes(p.site.Between(v, 0, middle)))+len(loops.Nodes(p.site.Between(v, middle, v.Extent()))) > nodes+nodes/slack+slack {
+	left, _ := p.site.Between(v, 0, middle)
+	right, _ := p.site.Between(v, middle, v.Extent())
+	if len(loops.Nodes(left))+len(loops.Nodes(right)) > nodes+nodes/slack+slack {
 		return nil
 	}
 	return []int{middle}
@@ -85,9 +89,9 @@ func (p *proposal) widenEdges(v *affine.Var, cuts []int) []int {
 	}
 	var widened []int
 	for _, at := range cuts {
-		if at < lanes/2 {
+		if at < lanes {
 			at = lanes
-		} else if at > extent-lanes/2 {
+		} else if at > extent-lanes {
 			at = extent - lanes
 		}
 		widened = append(widened, at)

@@ -52,13 +52,17 @@ func (p *proposal) shareWindows(t *tile) {
 // shareTransposes takes in the short axes that some transposed operand lacks. The gradient of a depthwise filter has
 // them: all its taps multiply one image by another, each with its own shift.
 func (p *proposal) shareTransposes(t *tile) {
+	const spare = 6 // registers that hold no accumulator
 	terms := p.fold.Terms()
 	for _, v := range slices.Backward(without(p.nest.Vars, t.lane)) {
 		lacked := slices.ContainsFunc(loops.Find(loops.Load, terms...), func(load *loops.Expr) bool {
 			return !load.Vars.Has(v) && accessOf(load.Index, t.lane, last(p.fold.Over)) == crosswise
 		})
-		if folds := affine.Volume(t.whole) * v.Extent(); lacked && folds <= p.Registers*3/4 && folds*schedule.Weight(terms...) <= tileWeight {
+		if folds := affine.Volume(t.whole) * v.Extent(); lacked && folds <= p.Registers-spare && folds*schedule.Weight(terms...) <= 2*tileWeight {
 			t.whole, t.vectors = slices.Insert(t.whole, 0, v), 1
 		}
+	}
+	if t.whole != nil && last(p.fold.Over).Extent()%t.unroll != 0 {
+		t.unroll *= 2 // a trip must divide the row, and would otherwise be too short to fill a block
 	}
 }
