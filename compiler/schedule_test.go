@@ -45,6 +45,9 @@ func (w *stepWriter) someAxes() []schedule.Axis {
 // step makes a step of one kind. Kinds are numbered in the order in which they make sense.
 func (w *stepWriter) step(kind int) schedule.Step {
 	r, newAxis, place := w.Rand, schedule.Axis(w.axes+1), pick(w.Rand, 0, w.axis())
+	if w.site.Loop != nil && kind > 3 && kind < stepKinds-1 && r.IntN(2) == 0 {
+		return schedule.Carry{Axis: w.axis()} // a written loop refuses the other kinds
+	}
 	switch kind {
 	case 0:
 		with := pick(r, []int{1}, []int{1}, []int{2}, []int{1, 2}, []int{1, 3}, []int{1, 2, 3}, []int{1, 2, 3, 4, 5})
@@ -79,7 +82,7 @@ func (w *stepWriter) step(kind int) schedule.Step {
 	case 17:
 		return pick[schedule.Step](r, schedule.Reschedule{Inside: place}, schedule.Reschedule{}, schedule.Interleave{})
 	case 18:
-		return pick[schedule.Step](r, schedule.Prefetch{}, schedule.Carry{Axis: 1})
+		return schedule.Prefetch{}
 	}
 	return schedule.Parallelize{Axes: pick(r, []schedule.Axis{1}, []schedule.Axis{w.axis()}, []schedule.Axis{1, 2}, w.someAxes()), Chunk: r.IntN(4)}
 }

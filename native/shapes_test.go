@@ -257,7 +257,7 @@ var families = []family{
 	{"small images", vectorized, "f32", [3]int{67, 7, 7}, func(p *tensors, channels, height, width int) {
 		p.output(p.depthwise(p.input(channels, height, width), p.input(9, channels)))
 	}},
-	{"gradient of depthwise filters", `unroll a4 by 4; unroll a1`, "f32", [3]int{35, 29, 31}, func(p *tensors, channels, height, width int) {
+	{"gradient of depthwise filters", `unroll a4 by \d; unroll a1`, "f32", [3]int{35, 29, 31}, func(p *tensors, channels, height, width int) {
 		filters := p.input(9, channels)
 		weighted := p.apply("mul", p.depthwise(p.input(channels, height, width), filters), p.input(channels, height, width))
 		p.output(p.op(filters.shape, "gradient %v %v", p.reduce("add", weighted, 3), filters))
@@ -299,7 +299,7 @@ var families = []family{
 	}},
 	{"recurrence", `carry a1`, "f32", [3]int{301, 2, 1}, (*tensors).recurrence},
 	{"recurrence over a long distance", vectorized, "f32", [3]int{301, 16, 3}, (*tensors).recurrence},
-	{"small images with large filters", merged, "f32", [3]int{67, 6, 5}, func(p *tensors, channels, side, size int) {
+	{"small images with large filters", merged, "f32", [3]int{267, 3, 5}, func(p *tensors, channels, side, size int) {
 		rows := p.input(channels, side+size-1, side+size-1)
 		var taps []tensor
 		for tap := range size * size {

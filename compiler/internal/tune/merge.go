@@ -109,8 +109,8 @@ func (p *proposal) cutCycles() float64 {
 		piece, along := p.site.Between(v, bounds[i], end)
 		if lanes := p.lanesFor(along.Extent()); lanes > 0 {
 			row += float64(schedule.CeilDiv(along.Extent(), lanes)) * (1 + p.estimate(piece, along, lanes))
-		} else { // a thin piece is a pass of its own over memory, which uses little of each cache line
-			row += float64(along.Extent())*p.estimate(piece, nil, 1) + lineLanes*laneBytes/p.L2BytesPerCycle*float64(1+len(loops.Find(loops.Load, piece)))
+		} else { // a thin piece reads a cache line for each load, and reads and writes one for its store
+			row += float64(along.Extent())*p.estimate(piece, nil, 1) + lineLanes*laneBytes/p.L2BytesPerCycle*float64(2+len(loops.Find(loops.Load, piece)))
 		}
 	}
 	return p.trafficCycles(p.nest) + row*float64(affine.Volume(without(p.nest.Vars, v)))
