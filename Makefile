@@ -11,10 +11,11 @@ PROGRAMS    ?= 5000
 BUILDS      ?= 2
 SEED        ?= 0
 FUZZTIME    ?= 10m
+PYTHON      ?= python3
 MEASURE     := go test ./bench/grade -count 1 -timeout 0 -v -run TestMeasure
 
-.PHONY: run build bench bench-go chart install dist clean help
-.PHONY: test test-modes test-clang fuzz prove-math test-install conformance conformance-verify conformance-arm64 lint cross
+.PHONY: run build bench bench-go versus chart install dist clean help
+.PHONY: test test-modes test-clang fuzz prove-math test-install conformance conformance-verify conformance-arm64 lint lint-python cross
 .PHONY: measure-targets measure-repeat measure-scale autograder
 
 run: build ## verify and time the embedded workloads; ARGS are passed on
@@ -62,6 +63,9 @@ lint: ## run gofmt, go vet and staticcheck
 	go vet ./...
 	go run $(STATICCHECK) ./...
 
+lint-python: ## run ruff and mypy on bench/versus
+	cd bench/versus && ruff check --no-cache && ruff format --no-cache --diff && mypy --cache-dir /dev/null
+
 cross: ## build every package for each of PLATFORMS, unoptimized to save time
 	for platform in $(PLATFORMS); do \
 		CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/} go build -gcflags='all=-N -l' ./... || exit 1; \
@@ -72,6 +76,9 @@ bench: build ## time the workloads for longer, and write bin/bench.html
 
 bench-go: ## run the Go benchmarks, which time uirjit itself
 	go test -run '^$$' -bench . -benchmem -timeout 30m ./...
+
+versus: build ## time uirjit beside the NumPy, JAX and PyTorch of PYTHON, and write bin/versus.md; ARGS are passed on
+	$(PYTHON) -B bench/versus/versus.py $(UIRJIT) bin $(value ARGS)
 
 chart: build ## redraw the README's chart, docs/speedup.svg; stop other work first
 	$(UIRJIT) bench --budget 70s --svg docs/speedup.svg
