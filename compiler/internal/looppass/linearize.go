@@ -18,7 +18,7 @@ func Linearize(p *loops.Program) { p.Body = linearize(p.Builder, p.Body, false) 
 func linearize(b *loops.Builder, body []loops.Stmt, interleaved bool) (result []loops.Stmt) {
 	for _, s := range body {
 		routine, _ := s.(loops.Routine)
-		s = loops.MapBlocks(s, func(block []loops.Stmt) []loops.Stmt { return linearize(b, block, routine.Interleaved) })
+		s = loops.MapBlocks(s, func(block []loops.Stmt) []loops.Stmt { return linearize(b, block, interleaved || routine.Interleaved) })
 		l := newLinearizer(b, s)
 		l.interleaved = interleaved
 		result = append(result, l.statement(s)...)

@@ -55,6 +55,14 @@ func (step Parallelize) apply(s *state) error {
 // outerLoops wraps body in the open loops.
 func (s *state) outerLoops(body []loops.Stmt) []loops.Stmt {
 	n := len(s.tasks.Axes)
+	// An interleaved nest is a routine. If a task runs nothing else, its loops move in too, and it makes only one call.
+	var routine loops.Routine
+	if s.interleaved && len(body) == 1 && n > 0 {
+		routine, _ = body[0].(loops.Routine)
+	}
+	if routine.Interleaved {
+		body = routine.Body
+	}
 	if body = s.Loops(s.outer[n:], body...); n == 0 {
 		return body
 	}
@@ -74,7 +82,10 @@ func (s *state) outerLoops(body []loops.Stmt) []loops.Stmt {
 		}
 		loop = s.Loop(task, append(binds, chunk(s.Builder, loop, last(position), s.tasks.Chunk)...)...)
 	}
-	loop.Mode = loops.Parallel
+	if loop.Mode = loops.Parallel; routine.Interleaved {
+		routine.Body = loop.Body
+		loop.Body = []loops.Stmt{routine}
+	}
 	return []loops.Stmt{loop}
 }
 

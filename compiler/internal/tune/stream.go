@@ -17,6 +17,9 @@ func (p *proposal) worthStreaming() bool {
 	if p.block != nil {
 		bytes = p.block.Traffic()
 	}
+	if len(p.nest.Stores) > 1 && bytes <= p.L3/4*3 {
+		return false // several streams at once are slower than writing to L3
+	}
 	stays := func(store loops.Store) bool {
 		return store.Array.DType == ir.Bool || p.block != nil && p.block.Touched[store.Array] != 1 // the block has a use for it
 	}
