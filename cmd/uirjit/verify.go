@@ -56,7 +56,7 @@ Without one: check every plan, as plain and as tuned C, on the same inputs.`,
 	flags.Uint64Var(&v.options.Seed, "seed", 1, "seed of the random and edge inputs")
 	flags.StringVar(&v.save, "save", "", "keep the failing inputs in this `folder`")
 	flags.StringVar(&v.replay, "replay", "", "run only the declared data and the inputs that --save kept in this `folder`")
-	flags.BoolVar(&v.options.NoRules, "no-rules", false, "lift the kernel's size limit and loop rules")
+	flags.BoolVar(&v.options.NoRules, "no-rules", false, "lift the rules on size and loops, allow malloc, and ignore what kernel cannot reach")
 	flags.StringVar(&v.cflags, "cflags", "", "C compiler `flags` for the kernel, after the baseline's")
 	flags.Var(&v.time, "time", "limit on the C compiler and on each call (default: the program's # time, or 10s)")
 	flags.BoolVar(&v.options.InProcess, "in-process", false, "run a trusted kernel unconfined, in this process")

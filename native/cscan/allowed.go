@@ -1,6 +1,11 @@
 package cscan
 
-import "strings"
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strings"
+)
 
 const (
 	builtinPrefix = "__builtin_"
@@ -73,14 +78,38 @@ func mayCall(name string) bool {
 	return pureBuiltins.hasWithSuffix(name) || strings.HasSuffix(name, "_overflow") || strings.HasSuffix(name, "_overflow_p")
 }
 
-// forbidCall reports each function once, at its first use.
+// ordinaryLibrary is what Rules.Lenient adds: memory, pure functions, and the ways to report a failure. Compilers make
+// the last line of fprintf.
+var ordinaryLibrary = words(`malloc calloc realloc aligned_alloc posix_memalign memalign free alloca
+	memmove memcmp bzero abs labs llabs div ldiv qsort
+	__assert_fail abort perror stderr fprintf fputs
+	fwrite fputc __fprintf_chk`)
+
+func (r Rules) excuses(function string) bool {
+	function = strings.TrimPrefix(function, builtinPrefix)
+	return r.Lenient && (ordinaryLibrary[function] || function == "exit" && r.MayExit)
+}
+
+var (
+	openMPFunction = regexp.MustCompile(`^(omp_|GOMP_|__kmpc_)`)
+	openMPPragma   = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*pragma[ \t]+omp\b`)
+)
+
+// forbidCall reports each function once, at its first use. All of OpenMP counts as one.
 func (f *findings) forbidCall(at place, name string) {
-	message := "a call to `" + name + "` is not allowed: a kernel may call only its own helpers, <math.h>, memcpy, " +
-		"memset, pure __builtin_ functions and " + parallelFor
-	for _, v := range f.found {
-		if v.Message == message {
-			return
+	rule, message := Calls, "a call to `"+name+"` is not allowed: a kernel may call only its own helpers, <math.h>, memcpy, "+
+		"memset, pure __builtin_ functions and "+parallelFor
+	if at = f.ownPlace(at); openMPFunction.MatchString(name) {
+		rule, message = OpenMP, "OpenMP is not supported: run a loop on threads with "+parallelFor+"(n, body, ctx), which calls body(i, ctx) for each i"
+		if pragma := openMPPragma.FindIndex(f.Source); pragma != nil && !bytes.Contains(f.Source, []byte(name)) {
+			at = f.atLine(f.lineAt(pragma[0]))
 		}
 	}
-	f.add(Calls, f.ownPlace(at), "%s", message)
+	list := f.listFor(rule, at)
+	if f.rules.excuses(name) {
+		list = &f.lifted
+	}
+	if !slices.ContainsFunc(*list, func(v Violation) bool { return v.Message == message }) {
+		record(list, Violation{rule, at.file, at.line, message})
+	}
 }

@@ -30,10 +30,11 @@ const (
 	Calls                   // only helpers, <math.h>, memcpy, memset, pure builtins and uir_parallel_for
 	Assembly                // inline
 	Attributes              // only those that tune code: no constructor, section or alias
+	OpenMP                  // no call to its runtime, which a worker does not have
 )
 
 func (r Rule) String() string {
-	return [...]string{"signature", "size", "loop", "control flow", "recursion", "calls", "assembly", "attributes"}[r]
+	return [...]string{"signature", "size", "loop", "control flow", "recursion", "calls", "assembly", "attributes", "OpenMP"}[r]
 }
 
 // Rules is what a program asks of its kernel.
@@ -42,6 +43,11 @@ type Rules struct {
 	MaxBytes int  // 0 for no limit
 	Loopless bool // forbids for
 	AnyLoop  bool // allows while, do and goto
+
+	// Lenient is for C that is not graded. It lifts the rules on size and loops, allows malloc, the pure parts of the C
+	// library and assert, and excuses what kernel cannot reach, which must then be left out of Kernel.Object.
+	Lenient bool
+	MayExit bool // Lenient allows exit too
 }
 
 // Kernel is a C file that the C compiler has accepted.
@@ -66,7 +72,8 @@ func (v Violation) String() string { return fmt.Sprintf("%s:%d: %s", v.File, v.L
 type Report struct {
 	Violations []Violation // by line; the first few of each rule
 	Unchecked  []Rule
-	Reason     string // why those went unchecked
+	Reason     string      // why those went unchecked
+	Lifted     []Violation // those that Rules.Lenient excuses, likewise
 }
 
 // Check reports where the kernel breaks the rules. The error is the context's, or a fault of the system.
@@ -86,10 +93,10 @@ type request struct {
 // scan publishes a report that needs no tree, then a whole one if the parser comes back.
 func scan(kernel Kernel, rules Rules, publish func(Report)) {
 	unit := newUnit(kernel)
-	withoutTree := &findings{unit: unit}
+	withoutTree := &findings{unit: unit, rules: rules}
 	withoutTree.checkSize(rules.MaxBytes)
 	withoutTree.checkTokens(rules)
-	withTree := &findings{unit: unit, found: slices.Clone(withoutTree.found)}
+	withTree := &findings{unit: unit, rules: rules, found: slices.Clone(withoutTree.found), lifted: slices.Clone(withoutTree.lifted)}
 
 	withoutTree.checkObject()
 	withoutTree.checkBuiltinTokens()
@@ -119,13 +126,14 @@ func scan(kernel Kernel, rules Rules, publish func(Report)) {
 // findings collects the violations of one unit.
 type findings struct {
 	*unit
-	found []Violation
+	rules         Rules
+	found, lifted []Violation
 }
 
 const maxPerRule = 5
 
-func (f *findings) count(rule Rule) (n int) {
-	for _, v := range f.found {
+func count(list []Violation, rule Rule) (n int) {
+	for _, v := range list {
 		if v.Rule == rule {
 			n++
 		}
@@ -133,14 +141,31 @@ func (f *findings) count(rule Rule) (n int) {
 	return n
 }
 
+func (f *findings) count(rule Rule) int { return count(f.found, rule) }
+
+// listFor returns the list that takes a violation at a place.
+func (f *findings) listFor(rule Rule, at place) *[]Violation {
+	excused := rule == Size || rule == Loopless || rule == ControlFlow ||
+		at.unreached && rule != Signature && rule != Attributes // a constructor runs though nothing calls it
+	if f.rules.Lenient && excused {
+		return &f.lifted
+	}
+	return &f.found
+}
+
 func (f *findings) add(rule Rule, at place, format string, args ...any) {
-	violation := Violation{rule, at.file, at.line, fmt.Sprintf(format, args...)}
-	if f.count(rule) < maxPerRule && !slices.Contains(f.found, violation) {
-		f.found = append(f.found, violation)
+	record(f.listFor(rule, at), Violation{rule, at.file, at.line, fmt.Sprintf(format, args...)})
+}
+
+func record(list *[]Violation, violation Violation) {
+	if count(*list, violation.Rule) < maxPerRule && !slices.Contains(*list, violation) {
+		*list = append(*list, violation)
 	}
 }
 
 func (f *findings) report(unchecked []Rule, reason string) Report {
-	slices.SortStableFunc(f.found, func(a, b Violation) int { return cmp.Compare(a.Line, b.Line) })
-	return Report{f.found, unchecked, reason}
+	for _, list := range [][]Violation{f.found, f.lifted} {
+		slices.SortStableFunc(list, func(a, b Violation) int { return cmp.Compare(a.Line, b.Line) })
+	}
+	return Report{f.found, unchecked, reason, f.lifted}
 }

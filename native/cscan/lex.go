@@ -7,8 +7,9 @@ import (
 )
 
 type place struct {
-	file string
-	line int
+	file      string
+	line      int
+	unreached bool // in a declaration that kernel has no way to use
 }
 
 type token struct {
@@ -32,7 +33,7 @@ var digraphs = map[string]string{"<:": "[", ":>": "]", "<%": "{", "%>": "}", "%:
 // lex splits C into tokens. It follows line markers, and drops pragmas and comments.
 func lex(file, text string) []token {
 	var tokens []token
-	next := token{place: place{file, 1}}
+	next := token{place: place{file: file, line: 1}}
 	for lineStart := true; text != ""; {
 		size := tokenSize(text)
 		switch c := text[0]; {

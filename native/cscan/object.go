@@ -23,8 +23,10 @@ func (f *findings) checkObject() {
 			continue
 		}
 		at, named := f.placeOf(symbol.Name)
+		at.unreached = false // the linker has kept it
 		// A name that the source lacks may be the compiler's stand-in for a call already reported, as puts is for printf.
-		if symbol.Name != "" && !mayCall(symbol.Name) && (named || !emittedByCompilers[symbol.Name] && !alreadyCalls) {
+		standsIn := emittedByCompilers[symbol.Name] || alreadyCalls || f.rules.excuses(symbol.Name)
+		if symbol.Name != "" && !mayCall(symbol.Name) && (named || !standsIn || openMPFunction.MatchString(symbol.Name)) {
 			f.forbidCall(at, symbol.Name)
 		}
 	}

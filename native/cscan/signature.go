@@ -19,7 +19,7 @@ var elementTypes = map[compiler.DType]struct {
 }
 
 func (f *findings) checkSignature(ast *cc.AST, buffers []compiler.Buffer) {
-	at, problem := place{f.Name, 1}, "no function `kernel` is defined"
+	at, problem := f.atLine(1), "no function `kernel` is defined"
 	for _, node := range ast.Scope.Nodes["kernel"] {
 		if d, ok := node.(*cc.Declarator); ok && d.IsFuncDef() {
 			at, problem = f.placeOfToken(d.NameTok()), signatureProblem(d, buffers)

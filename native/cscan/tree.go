@@ -76,7 +76,7 @@ func (u *unit) placeOfToken(t cc.Token) place {
 	if at := t.Position(); at.Filename == tokensFile && 0 < at.Line && at.Line <= len(u.tokens) {
 		return u.tokens[at.Line-1].place
 	}
-	return place{u.Name, 1}
+	return u.atLine(1)
 }
 
 // inspect calls visit for node and, wherever visit returns true, for the nodes beneath.

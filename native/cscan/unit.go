@@ -48,37 +48,53 @@ var (
 func newUnit(kernel Kernel) *unit {
 	all := splitDeclarations(lex(kernel.Name, string(kernel.Preprocessed)))
 	declaredBy, typeNames := map[string][]int{}, wordSet{}
-	kept := make([]bool, len(all))
-	var queue []int
+	var own, unnamed []int
 	for i, d := range all {
 		if !d.isSystem() || assemblyWords[d.tokens[0].text] {
-			queue = append(queue, i)
-			continue
+			own = append(own, i)
 		}
 		isTypedef := slices.ContainsFunc(d.tokens[:d.body], func(t token) bool { return t.text == "typedef" })
-		for _, name := range d.declaredNames(typeNames) {
+		names := d.declaredNames(typeNames)
+		for _, name := range names {
 			declaredBy[name] = append(declaredBy[name], i)
-			typeNames[name] = isTypedef
+			typeNames[name] = isTypedef && d.isSystem()
+		}
+		if len(names) == 0 && (!d.isSystem() || assemblyWords[d.tokens[0].text]) {
+			unnamed = append(unnamed, i)
 		}
 	}
-	for queue = append(queue, declaredBy["kernel"]...); len(queue) > 0; queue = queue[1:] {
-		if i := queue[0]; !kept[i] {
-			kept[i] = true
-			for _, t := range all[i].tokens {
-				queue = append(queue, declaredBy[t.text]...)
-				delete(declaredBy, t.text)
-			}
-		}
-	}
+	kept := usedBy(append(own, declaredBy["kernel"]...), all, declaredBy)
+	reached := usedBy(append(unnamed, declaredBy["kernel"]...), all, declaredBy)
 	u := &unit{Kernel: kernel}
 	for i, d := range all {
 		if kept[i] {
+			for j := range d.tokens {
+				d.tokens[j].unreached = !reached[i]
+			}
 			u.declarations = append(u.declarations, d)
 			u.tokens = append(u.tokens, d.tokens...)
 		}
 	}
 	return u
 }
+
+// usedBy marks the declarations in queue, those of every name that they mention, and so on.
+func usedBy(queue []int, all []declaration, declaredBy map[string][]int) []bool {
+	used, mentioned := make([]bool, len(all)), wordSet{}
+	for ; len(queue) > 0; queue = queue[1:] {
+		if i := queue[0]; !used[i] {
+			used[i] = true
+			for _, t := range all[i].tokens {
+				if !mentioned[t.text] {
+					queue, mentioned[t.text] = append(queue, declaredBy[t.text]...), true
+				}
+			}
+		}
+	}
+	return used
+}
+
+func (u *unit) atLine(line int) place { return place{file: u.Name, line: line} }
 
 // closing returns the index of the bracket that closes tokens[open], or the last index.
 func closing(tokens []token, open int) int {
@@ -125,7 +141,7 @@ func firstDeclaration(tokens []token) declaration {
 	return declaration{tokens, len(tokens)}
 }
 
-// declaredNames returns the names that a header's declaration introduces, and at worst a few more.
+// declaredNames returns the names that a declaration introduces, and at worst a few more.
 func (d declaration) declaredNames(typeNames wordSet) []string {
 	var names []string
 	tokens, isEnum := d.tokens[:d.body], false
@@ -154,7 +170,7 @@ func (u *unit) placeOf(name string) (at place, found bool) {
 	if i := slices.IndexFunc(u.tokens, func(t token) bool { return t.text == name }); i >= 0 {
 		return u.tokens[i].place, true
 	}
-	return place{u.Name, 1}, false
+	return u.atLine(1), false
 }
 
 func (u *unit) ownUseOf(name string) (at place, found bool) {
@@ -172,6 +188,7 @@ func (u *unit) ownPlace(at place) place {
 		if d.isSystem() && slices.ContainsFunc(d.tokens[d.body:], func(t token) bool { return t.place == at }) {
 			for _, name := range d.declaredNames(nil) {
 				if use, found := u.ownUseOf(name); found {
+					use.unreached = at.unreached
 					return use
 				}
 			}

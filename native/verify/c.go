@@ -27,7 +27,7 @@ type COptions struct {
 	Headers compiler.Headers
 
 	Timed   bool     // lifts the size limit and allows for, as a speed header does
-	NoRules bool     // lifts the size limit and allows every kind of loop
+	NoRules bool     // lifts the size limit, allows every kind of loop and malloc, and ignores what kernel cannot reach
 	Flags   []string // for the C compiler, after the baseline's
 	Threads int      // above 1, thread loops also run on this many real threads
 	Hide    []string // paths that the source cannot include, though they lie beneath a system folder
@@ -64,11 +64,14 @@ func C(ctx context.Context, program *compiler.Program, source []byte, options CO
 	check := &cCheck{COptions: options, program: program, report: new(CReport)}
 	err := check.run(ctx, source)
 	if refused, ok := errors.AsType[*refusal](err); ok {
-		check.add(Finding{Verdict: CompileFailed, Message: refused.text})
+		check.add(Finding{Verdict: CompileFailed, Message: refused.text, Hint: compileHint(refused.text, options.Flags)})
 		err = nil
 	}
 	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
+	}
+	if report := check.report; !report.OK() && len(report.Run) > 0 && !slices.ContainsFunc(report.Findings, func(f Finding) bool { return f.Verdict != BrokenRule }) {
+		report.Notes = append(report.Notes, "its results were right on every input set: only the rules fail it")
 	}
 	if check.report.OK() {
 		check.report.Kernel = &CKernel{name: options.Name, program: program, runtime: check.runtime, object: check.ordinary}
@@ -169,6 +172,9 @@ func (c *cCheck) run(ctx context.Context, source []byte) error {
 	}
 	c.report.Unchecked = append(c.report.Unchecked, c.Reference.unchecked...)
 	c.report.Notes, c.report.Skipped = c.Reference.Notes(), c.Reference.skipped
+	if threadsByPragma.Match(preprocessed) {
+		c.report.Notes = append(c.report.Notes, "OpenMP is not supported, so its loops run on one thread: use uir_parallel_for")
+	}
 	return c.checkBehaviour(ctx)
 }
 
@@ -190,8 +196,8 @@ func (c *cCheck) reference(ctx context.Context) (*Reference, error) {
 // checkRules reports whether the kernel should be run. One that breaks a rule usually still is, so that its author
 // learns everything at once.
 func (c *cCheck) checkRules(ctx context.Context, kernel cscan.Kernel) (runnable bool, err error) {
-	rules := cscan.Rules{Buffers: c.program.Buffers(), AnyLoop: c.NoRules}
-	if !c.NoRules && !c.Timed && c.Headers.Speed == 0 {
+	rules := cscan.Rules{Buffers: c.program.Buffers(), Lenient: c.NoRules, MayExit: !c.InProcess}
+	if !c.Timed && c.Headers.Speed == 0 {
 		rules.MaxBytes, rules.Loopless = c.Headers.MaxBytes, !c.program.LoopsAllowed()
 	}
 	scan, err := cscan.Check(ctx, kernel, rules)
@@ -205,17 +211,24 @@ func (c *cCheck) checkRules(ctx context.Context, kernel cscan.Kernel) (runnable 
 		}
 		c.skip("the rules on %s went unchecked: %s", strings.Join(names, " and "), strings.ReplaceAll(scan.Reason, sourceFile+":", c.Name+":"))
 	}
-	fatal := []cscan.Rule{cscan.Signature, cscan.Attributes} // it cannot be called, or would run as it is loaded
+	fatal := []cscan.Rule{cscan.Signature, cscan.OpenMP, cscan.Attributes} // it cannot be called or loaded, or would run as it is loaded
 	if c.InProcess {
 		fatal = append(fatal, cscan.Calls, cscan.Recursion, cscan.Assembly, cscan.ControlFlow)
 	}
 	runnable = true
 	for _, v := range scan.Violations {
-		if v.File == sourceFile {
-			v.File = c.Name
-		}
-		c.add(Finding{Verdict: BrokenRule, File: v.File, Line: v.Line, Message: v.Message})
+		c.add(c.brokenRule(v))
 		runnable = runnable && !slices.Contains(fatal, v.Rule)
 	}
+	for _, v := range scan.Lifted {
+		c.report.LiftedRules = append(c.report.LiftedRules, c.brokenRule(v))
+	}
 	return runnable, nil
+}
+
+func (c *cCheck) brokenRule(v cscan.Violation) Finding {
+	if v.File == sourceFile {
+		v.File = c.Name
+	}
+	return Finding{Verdict: BrokenRule, File: v.File, Line: v.Line, Message: v.Message}
 }

@@ -51,6 +51,16 @@ func loadSpecimen(t testing.TB, name string) specimen {
 	if s.options.Headers, err = compiler.ReadHeaders(text); err != nil {
 		t.Fatal(err)
 	}
+	for _, flag := range s.comments["flag"] {
+		if flag == "--no-rules" {
+			s.options.NoRules = true
+		} else {
+			s.options.Flags = append(s.options.Flags, flag)
+		}
+	}
+	if arch := s.comments["only on"]; arch != nil && arch[0] != runtime.GOARCH {
+		t.Skip("it is for", arch[0])
+	}
 	s.options.Headers.Time = time.Minute // so that a busy machine fails nothing
 	return s
 }
@@ -121,18 +131,24 @@ func TestFaultyKernels(t *testing.T) {
 		case "fork.c":
 			needConfinement(t)
 		}
-		report := s.expect(t, s.comments["verdict"][0], s.comments["says"]...)
-		for _, text := range s.comments["never says"] {
-			if strings.Contains(report.String(), text) {
-				t.Errorf("the report says %q:\n%v", text, report)
-			}
-		}
+		s.expectComments(t, s.comments["verdict"][0])
 	})
+}
+
+func (s specimen) expectComments(t *testing.T, verdict string) *CReport {
+	t.Helper()
+	report := s.expect(t, verdict, s.comments["says"]...)
+	for _, text := range s.comments["never says"] {
+		if strings.Contains(report.String(), text) {
+			t.Errorf("the report says %q:\n%v", text, report)
+		}
+	}
+	return report
 }
 
 func TestCorrectKernels(t *testing.T) {
 	eachSpecimen(t, "correct", func(t *testing.T, s specimen) {
-		report := s.expect(t, "verified", s.comments["says"]...)
+		report := s.expectComments(t, "verified")
 		if strings.Contains(report.String(), "rules") != (s.options.Name == "beyond_the_parser.c") {
 			t.Errorf("unchecked: %q", report.Unchecked)
 		}
@@ -181,6 +197,23 @@ func TestRulesThatAreLifted(t *testing.T) {
 		s.options.Headers.Speed, s.options.NoRules = test.speed, test.noRules
 		s.expect(t, test.want.String())
 	}
+}
+
+func TestLiftedRulesAreListedAndBindOtherwise(t *testing.T) {
+	t.Parallel()
+	s := loadSpecimen(t, "correct/unreached_main.c")
+	var lifted []string
+	for _, finding := range s.expect(t, "verified").LiftedRules {
+		lifted = append(lifted, finding.Error())
+	}
+	for _, want := range []string{"`printf`", "`while`", "recursion"} {
+		if !strings.Contains(strings.Join(lifted, "\n"), want) {
+			t.Errorf("%s is not among %q", want, lifted)
+		}
+	}
+	s = loadSpecimen(t, "correct/malloc.c")
+	s.options.InProcess = true // where its exit would end uirjit
+	s.expect(t, BrokenRule.String(), "`exit`")
 }
 
 func TestATimedKernelMayUseFor(t *testing.T) {

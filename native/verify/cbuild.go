@@ -1,14 +1,18 @@
 package verify
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/uirjit/uirjit/native/internal/toolchain"
 	"github.com/uirjit/uirjit/native/internal/worker"
@@ -19,6 +23,7 @@ import (
 const (
 	sourceFile       = "kernel.c"
 	preprocessedFile = "kernel.i"
+	exportsFile      = "exports.map"
 )
 
 const (
@@ -30,7 +35,7 @@ const (
 // linkFlags ends the flags of every kernel that a worker runs. Without -fno-semantic-interposition, a helper that is
 // not static could not be inlined, as it can in a program. libgcc has the arithmetic that a CPU lacks.
 func linkFlags() []string {
-	return append(toolchain.ObjectFlags(), "-fno-semantic-interposition", "-g1", "-lgcc")
+	return append(toolchain.ObjectFlags(), "-fno-semantic-interposition", "-g1", "-Wl,--as-needed", "-lgcc")
 }
 
 // A builder compiles one untrusted source in several ways.
@@ -39,6 +44,7 @@ type builder struct {
 	dir     string
 	name    string // what messages call the source
 	flags   []string
+	linking []string // for each object
 	hide    []string
 	trusted bool
 }
@@ -51,14 +57,26 @@ func (r *refusal) Error() string { return r.text }
 func newBuilder(cc *toolchain.Compiler, source []byte, options COptions) (*builder, error) {
 	dir, err := os.MkdirTemp("", "uirjit-build-")
 	if err == nil {
-		if err = os.WriteFile(filepath.Join(dir, sourceFile), source, 0o600); err != nil {
+		if err = cmp.Or(
+			os.WriteFile(filepath.Join(dir, sourceFile), source, 0o600),
+			os.WriteFile(filepath.Join(dir, exportsFile), []byte("{ global: kernel; local: *; };"), 0o600),
+		); err != nil {
 			os.RemoveAll(dir)
 		}
 	}
 	if err != nil {
 		return nil, toolchain.Errorf("%w (TMPDIR names the folder for temporary files)", err)
 	}
-	return &builder{cc, dir, options.Name, append(toolchain.BaselineFlags(), options.Flags...), options.Hide, options.InProcess}, nil
+	b := &builder{cc, dir, options.Name, toolchain.BaselineFlags(), linkFlags(), options.Hide, options.InProcess}
+	if options.NoRules {
+		// A main may read a clock, and call what no worker has. The linker drops it, with all else that kernel cannot reach.
+		if !slices.ContainsFunc(options.Flags, func(flag string) bool { return strings.HasPrefix(flag, "-std=gnu") }) {
+			b.flags = append(b.flags, "-D_POSIX_C_SOURCE=200809L")
+		}
+		b.linking = append(b.linking, "-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections,--version-script="+exportsFile)
+	}
+	b.flags = append(b.flags, options.Flags...)
+	return b, nil
 }
 
 func (b *builder) close() { os.RemoveAll(b.dir) }
@@ -128,9 +146,58 @@ func installation(cc *toolchain.Compiler) []string {
 	return paths
 }
 
+// link compiles input to an object. In C11 a plain inline function has no definition for the calls that are not
+// inlined, unless some declaration says extern. So where the object lacks one, link adds that declaration and tries again.
+func (b *builder) link(ctx context.Context, limit time.Duration, input, output string, flags ...string) ([]byte, string, error) {
+	flags = slices.Concat(flags, b.linking)
+	object, warnings, err := b.compile(ctx, limit, input, output, flags...)
+	if err != nil {
+		return nil, "", err
+	}
+	text, _ := os.ReadFile(filepath.Join(b.dir, input))
+	text = append([]byte("# 1 \""+sourceFile+"\"\n"), text...)
+	amended := output + filepath.Ext(input)
+	const deepestHelper = 8
+	for range deepestHelper {
+		declarations := externDeclarations(text, worker.Imports(object))
+		if declarations == "" {
+			break
+		}
+		text = append(text, declarations...)
+		if err := os.WriteFile(filepath.Join(b.dir, amended), text, 0o600); err != nil {
+			return nil, "", toolchain.Errorf("%w", err)
+		}
+		if whole, _, err := b.compile(ctx, limit, amended, output, flags...); err == nil {
+			object = whole
+		}
+	}
+	return object, warnings, nil
+}
+
+// inlineHeading matches the start of an inline function's definition.
+var inlineHeading = regexp.MustCompile(`inline(__)?\s[^;{}]*\{`)
+
+// externDeclarations declares those of the names that the text defines inline, and has not yet been given a declaration of.
+func externDeclarations(text []byte, names []string) (declarations string) {
+	names = slices.DeleteFunc(names, func(name string) bool { return strings.HasPrefix(name, "__") })
+	if len(names) == 0 || !bytes.Contains(text, []byte("inline")) {
+		return ""
+	}
+	words := strings.FieldsFunc(string(bytes.Join(inlineHeading.FindAll(text, -1), nil)), func(r rune) bool {
+		return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	})
+	for _, name := range names {
+		declaration := fmt.Sprintf("\nextern __typeof__(%s) %[1]s;\n", name)
+		if slices.Contains(words, name) && !bytes.Contains(text, []byte(declaration)) {
+			declarations += declaration
+		}
+	}
+	return declarations
+}
+
 // ordinary builds the kernel as it is timed, from the very text that the rules are checked on.
 func (b *builder) ordinary(ctx context.Context, limit time.Duration) (object []byte, warnings string, err error) {
-	return b.compile(ctx, limit, preprocessedFile, "ordinary.so", append(linkFlags(), "-Wuninitialized")...)
+	return b.link(ctx, limit, preprocessedFile, "ordinary.so", "-Wuninitialized")
 }
 
 // instrumented is an unoptimized build, in which every read really happens, with UBSan's checks.
@@ -140,18 +207,18 @@ type instrumented struct {
 }
 
 func (b *builder) instrumented(ctx context.Context, limit time.Duration, patterned bool) (instrumented, error) {
-	flags := slices.Concat([]string{"-O0", "-w", "-fstack-protector-strong"}, worker.SanitizerFlags(), linkFlags())
+	flags := append([]string{"-O0", "-w", "-fstack-protector-strong"}, worker.SanitizerFlags()...)
 	output := "unpatterned.so"
 	if patterned {
-		flags, output = append(flags, "-ftrivial-auto-var-init=pattern"), "patterned.so"
+		flags, output = append(flags, "-ftrivial-auto-var-init=pattern", worker.GuardedHeapFlag), "patterned.so"
 	}
-	object, _, err := b.compile(ctx, limit, preprocessedFile, output, flags...)
+	object, _, err := b.link(ctx, limit, preprocessedFile, output, flags...)
 	refused, ok := errors.AsType[*refusal](err)
 	switch {
 	case ok && patterned && strings.Contains(refused.text, "-ftrivial-auto-var-init"): // gcc before 12
 		return b.instrumented(ctx, limit, false)
 	case ok && strings.Contains(refused.text, "error"): // intrinsics that were preprocessed for the optimizer need it
-		object, _, err = b.compile(ctx, limit, sourceFile, output, flags...)
+		object, _, err = b.link(ctx, limit, sourceFile, output, flags...)
 	}
 	return instrumented{object, patterned}, err
 }

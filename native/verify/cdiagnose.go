@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -158,7 +159,7 @@ func (c *cCheck) tryOtherLocals(ctx context.Context, t *trial) (*Finding, error)
 		if outcomes[i], err = c.alone(ctx, c.strictBuild(built), t.testCase, t.callConfig); err != nil {
 			return nil, err
 		}
-		if fault := outcomes[i].fault; fault != nil && !mayBeSymptom(fault) {
+		if fault := outcomes[i].fault; fault != nil && (!mayBeSymptom(fault) || fault.Kind == worker.StrayOnHeap) {
 			return nil, nil
 		}
 	}
@@ -169,6 +170,9 @@ func (c *cCheck) tryOtherLocals(ctx context.Context, t *trial) (*Finding, error)
 	finding := c.blame(t, Uninitialized, "give every local a value before it is read: "+
 		"an alloc starts as zeros, and a fold starts from its first element")
 	finding.Message = "the result depends on an uninitialized local variable: " + finding.Message
+	if slices.ContainsFunc(worker.Imports(b.build.object.ELF), func(name string) bool { return strings.Contains(name, "alloc") }) {
+		finding.Message = strings.Replace(finding.Message, "local variable", "local variable, or on what malloc's memory held", 1)
+	}
 	warning := regexp.MustCompile(`(?m):(\d+):\d+: warning: (.*uninitialized.*?)( \[-W.*)?$`).FindStringSubmatch(c.warnings)
 	if warning != nil {
 		finding.Line, _ = strconv.Atoi(warning[1])

@@ -16,7 +16,7 @@ const alignmentFix = "a kernel may assume only its element type's alignment: add
 // mayBeSymptom reports whether a fault is one of memory or arithmetic, which another build may explain better.
 func mayBeSymptom(fault *worker.Fault) bool {
 	switch fault.Kind {
-	case worker.Crashed, worker.OutOfBounds, worker.WroteInput, worker.Unaligned, worker.Undefined, worker.Raced:
+	case worker.Crashed, worker.OutOfBounds, worker.WroteInput, worker.Unaligned, worker.Undefined, worker.Raced, worker.StrayOnHeap:
 		return true
 	}
 	return false
@@ -45,6 +45,8 @@ func faultFinding(fault *worker.Fault, limit time.Duration) Finding {
 			access = "a write to"
 		}
 		return found(OutOfBounds, hint, "%s %s, which has %d elements", access, element, fault.Buffer.Len)
+	case worker.StrayOnHeap:
+		return found(OutOfBounds, "malloc counts bytes, so ask for n * sizeof *p", "%s", fault.Detail)
 	case worker.WroteInput:
 		return found(WroteInput, inputHint, "it writes %s, which the program never stores into", element)
 	case worker.Unaligned:

@@ -86,10 +86,14 @@ func printable(text string) string {
 type CReport struct {
 	Findings  []Finding // rules first, then the likeliest root cause
 	Unchecked []string  // each check that could not be made, and why; never a failure
-	Notes     []string  // where the expected outputs came from, unless they are simply the interpreter's
+	Notes     []string  // what is no failure but worth knowing, such as an unusual source of the expected outputs
 	Run       []string  // the input sets that the kernel was called on, by name
 	Skipped   []SkippedSet
 	Kernel    *CKernel // for a [Timer]; nil unless the report is OK
+
+	// LiftedRules holds the rules that the kernel breaks and only [COptions].NoRules excuses, so grading would enforce
+	// them. Set Timed too, to leave out those that do not bind a timed test.
+	LiftedRules []Finding
 }
 
 // OK reports whether the kernel is verified.

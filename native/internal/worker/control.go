@@ -44,10 +44,14 @@ func (c *control) message() string {
 //go:embed c/harness.c
 var harnessSource string
 
+//go:embed c/heap.c
+var heapSource string
+
 const (
 	harnessSymbol = "uir_harness"
 	misaligned    = "an access through a misaligned pointer"
 	raced         = "two iterations of a thread loop write the same static or local variable"
+	strayOnHeap   = "an access outside a block from malloc, or to one that is freed"
 )
 
 func harness() string {
@@ -62,7 +66,8 @@ func harness() string {
 	} {
 		fmt.Fprintf(&source, "#define %s %d\n", constant.name, constant.value)
 	}
-	fmt.Fprintf(&source, "#define MISALIGNED %q\n#define RACED %q\n%s", misaligned, raced, harnessSource)
+	fmt.Fprintf(&source, "#define MISALIGNED %q\n#define RACED %q\n#define STRAY_ON_HEAP %q\n", misaligned, raced, strayOnHeap)
+	source.WriteString(harnessSource + heapSource)
 	return source.String()
 }
 
@@ -71,6 +76,9 @@ func SanitizerFlags() []string {
 	return []string{"-fsanitize=signed-integer-overflow,integer-divide-by-zero,shift,bounds,bool,float-cast-overflow," +
 		"unreachable,vla-bound,pointer-overflow,builtin,null,alignment"}
 }
+
+// GuardedHeapFlag links a kernel to the harness's malloc, whose blocks have guards and do not start as zeros.
+const GuardedHeapFlag = "-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=posix_memalign,--wrap=free"
 
 // Runtime is the trusted objects that a worker loads before a kernel.
 type Runtime struct{ harness, pool []byte }

@@ -22,6 +22,7 @@ const (
 	Unaligned                    // an access that needs more alignment than its address has
 	Undefined                    // UBSan stopped it; Detail says why
 	Raced                        // thread iterations share scratch
+	StrayOnHeap                  // an access outside the live blocks from malloc
 	StackOverflow
 	Forbidden // Detail names the system call, if that is known
 	Exited    // with Status
@@ -67,6 +68,8 @@ func (w *Worker) explain(seen *Fault) *Fault {
 		return fault
 	case text == misaligned:
 		return &Fault{Kind: Unaligned, Detail: text, Line: w.undefinedLine()}
+	case text == strayOnHeap:
+		return &Fault{Kind: StrayOnHeap, Detail: text}
 	case text == raced:
 		return &Fault{Kind: Raced, Detail: text}
 	case text != "" && c.kernelAddress == 0:
@@ -96,6 +99,8 @@ func (w *Worker) explainSignal() *Fault {
 	switch {
 	case c.stackOverflow != 0:
 		return &Fault{Kind: StackOverflow}
+	case c.message() == strayOnHeap:
+		return &Fault{Kind: StrayOnHeap, Detail: strayOnHeap}
 	case signal != syscall.SIGSEGV:
 		return signalFault(signal, int(c.syscall))
 	case c.code == generalProtection:
@@ -110,13 +115,34 @@ func (w *Worker) explainSignal() *Fault {
 	return &Fault{Kind: Crashed, Detail: "segmentation fault (an address outside every buffer)"}
 }
 
+// Imports lists the symbols that an object needs and does not define.
+func Imports(object []byte) (names []string) {
+	defer func() { _ = recover() }() // package elf makes no promise about hostile files
+	file, err := elf.NewFile(bytes.NewReader(object))
+	if err != nil || hasCompressedSection(file) {
+		return nil
+	}
+	symbols, _ := file.DynamicSymbols()
+	for _, symbol := range symbols {
+		if symbol.Section == elf.SHN_UNDEF {
+			names = append(names, symbol.Name)
+		}
+	}
+	return names
+}
+
+// hasCompressedSection reports whether reading the file could take any amount of memory.
+func hasCompressedSection(file *elf.File) bool {
+	return slices.ContainsFunc(file.Sections, func(s *elf.Section) bool {
+		return s.Flags&elf.SHF_COMPRESSED != 0 || bytes.HasPrefix([]byte(s.Name), []byte(".zdebug"))
+	})
+}
+
 // sourceLine returns the line of the first of the addresses that lies in the kernel's own file, or 0.
 func sourceLine(object Object, entryAddress uint64, addresses ...uint64) int {
 	defer func() { _ = recover() }() // package elf makes no promise about hostile files
 	file, err := elf.NewFile(bytes.NewReader(object.ELF))
-	if err != nil || slices.ContainsFunc(file.Sections, func(s *elf.Section) bool {
-		return s.Flags&elf.SHF_COMPRESSED != 0 || bytes.HasPrefix([]byte(s.Name), []byte(".zdebug"))
-	}) {
+	if err != nil || hasCompressedSection(file) {
 		return 0
 	}
 	symbols, _ := file.DynamicSymbols()

@@ -1,6 +1,7 @@
 // program: sum
 // verdict: breaks a rule
 // says: called exit: it ended the process with exit status 0
+// never says: results were right
 #include <stdlib.h>
 
 void kernel(const float *x, float *out) {

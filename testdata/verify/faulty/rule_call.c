@@ -1,6 +1,7 @@
 // program: copy_short
 // verdict: breaks a rule
 // says: a call to `malloc`
+// says: its results were right
 #include <stdlib.h>
 #include <string.h>
 

@@ -4,6 +4,7 @@
  * outputs, and takes a fault record only as the explanation of a failure. */
 #define _GNU_SOURCE
 #include <link.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -36,6 +37,10 @@ static pool_function pool;
 static char *arena, *stack_guard;
 static int confined;
 static jmp_buf abandon_call;
+
+/* These are in heap.c, which follows this file. */
+static int is_guarded(const void *address);
+static void prepare_heap(void);
 
 /* Ends the call for a fault that the hardware would not have stopped. */
 static void fail(const char *what) {
@@ -167,6 +172,7 @@ static void record_signal(int signal, siginfo_t *info, void *context) {
     control->syscall = info->si_syscall;
     control->stack_overflow = signal == SIGSEGV && address >= stack_guard && address < stack_guard + stack_guard_bytes;
     control->signal = signal;
+    if (signal == SIGSEGV && is_guarded(address)) strcpy(control->text, STRAY_ON_HEAP);
     /* The caller is right only in a leaf function, such as memcpy. Reading it may fault, so it comes last. */
 #if defined(__x86_64__)
     control->access = machine->gregs[REG_ERR] & 2 ? WRITE : READ;
@@ -230,6 +236,7 @@ static void *serve(void *unused) {
         return unused;
     }
     catch_signals();
+    prepare_heap();
     /* The parent fills and reads the buffers only while the whole process is stopped. */
     for (;;) {
         raise(SIGSTOP);
