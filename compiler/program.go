@@ -43,6 +43,9 @@ func newProgram(src source, checked *check.Program) *Program {
 // Name is the name of the program's file, without its folder and without .uir.
 func (p *Program) Name() string { return strings.TrimSuffix(filepath.Base(p.path), ".uir") }
 
+// Source returns the path that the program was parsed under, and its text as UTF-8.
+func (p *Program) Source() (path, text string) { return p.path, p.text }
+
 // Digest is the same for two programs only if this build of the package renders them alike.
 func (p *Program) Digest() [sha256.Size]byte {
 	return sha256.Sum256(fmt.Appendf(nil, "%s\n%s", p.checked.Edition.Name, p.text))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -78,8 +79,8 @@ func noteOn(cmd *cobra.Command) func(string) {
 	return func(note string) { fmt.Fprintln(cmd.ErrOrStderr(), "note:", note) }
 }
 
-// briefLines is how much of a failure's evidence is shown without -v.
-const briefLines = 4
+// Without -v, both ends of a failure's evidence are shown: a C compiler puts the cause first, and Python puts it last.
+const firstLines, lastLines = 3, 4
 
 func printTestResult(out io.Writer, r grade.Result, verbose bool) {
 	label, detail := green.paint(out, "ok   "), r.Detail
@@ -100,11 +101,12 @@ func printTestResult(out io.Writer, r grade.Result, verbose bool) {
 		detail = ""
 	}
 	fmt.Fprintln(out, label, r)
-	for i, line := range strings.Split(detail, "\n") {
-		if i == briefLines && !verbose {
-			fmt.Fprintln(out, "      ... (-v shows the rest)")
-			break
-		} else if line != "" {
+	lines := strings.Split(detail, "\n")
+	if !verbose && len(lines) > firstLines+1+lastLines {
+		lines = slices.Replace(lines, firstLines, len(lines)-lastLines, "... (-v shows the rest)")
+	}
+	for _, line := range lines {
+		if line != "" {
 			fmt.Fprintln(out, "     ", line)
 		}
 	}

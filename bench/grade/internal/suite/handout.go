@@ -38,6 +38,14 @@ func (c *Case) Handout(program *compiler.Program) (Handout, error) {
 	return files, err
 }
 
+// HandoutOf is the handout of a program that is part of no suite.
+func HandoutOf(program *compiler.Program) (Handout, error) {
+	path, text := program.Source()
+	c := newCase(filepath.Dir(path), filepath.Base(path), []byte(text))
+	c.settle(program.Edition())
+	return c.Handout(program)
+}
+
 // RespelledHandout is the handout of an embedded test in the second edition.
 func (c *Case) RespelledHandout(ctx context.Context) (Handout, error) {
 	source, err := respell(ctx, c.Path, c.Source)
