@@ -38,8 +38,11 @@ type Kernel struct {
 
 // Options says what [Run] times, and for how long. The zero value is that of `uirjit bench`.
 type Options struct {
-	Edition  compiler.Edition // of the workloads; 0 goes by the spelling of each
-	Variants []Variant        // empty means all but Interp
+	Edition compiler.Edition // of the workloads; 0 goes by the spelling of each
+	// Sizes go to the templates that have them, and each must be a size of some workload. A result at other sizes than
+	// the defaults has a name that ends like "@n=4096", so that it is never compared with one of another size.
+	Sizes    compiler.Sizes
+	Variants []Variant // empty means all but Interp
 	// Kernels are timed beside the variants of the one program that they are for.
 	// With any, every variant is timed in a confined worker.
 	Kernels []Kernel

@@ -1,8 +1,10 @@
 package bench
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -77,7 +79,12 @@ type job struct {
 func loadJobs(ctx context.Context, workloads []Workload, options Options) ([]job, error) {
 	jobs := make([]job, len(workloads))
 	uses := make(map[string]int)
+	unused := maps.Clone(options.Sizes)
 	for i, workload := range workloads {
+		name, err := workload.fill(options.Sizes, unused)
+		if err != nil {
+			return nil, err
+		}
 		program, err := compiler.ParseOptions{Edition: options.Edition}.Parse(ctx, workload.Path, workload.Source)
 		if err != nil {
 			return nil, err
@@ -87,13 +94,31 @@ func loadJobs(ctx context.Context, workloads []Workload, options Options) ([]job
 			return nil, err
 		}
 		// Results are told apart by name, and files in two folders may share one.
-		name := workload.Name()
 		if uses[name]++; uses[name] > 1 {
 			name = fmt.Sprintf("%s#%d", name, uses[name])
 		}
 		jobs[i] = job{Options: options, name: name, source: string(source), program: program}
 	}
+	if len(unused) > 0 {
+		return nil, fmt.Errorf("no program has a size %s", slices.Min(slices.Collect(maps.Keys(unused))))
+	}
 	return jobs, nil
+}
+
+// fill fills in a template, takes its sizes out of unused, and returns the name for its results.
+func (w *Workload) fill(sizes, unused compiler.Sizes) (name string, err error) {
+	template, err := compiler.ParseTemplate(w.Path, w.Source)
+	if err != nil {
+		return "", err
+	}
+	for _, name := range template.Names() {
+		delete(unused, name)
+	}
+	sizes, usual := template.Known(sizes), w.atDefaults()
+	if w.Source, err = template.Fill(sizes); !bytes.Equal(w.Source, usual) {
+		return w.Name() + "@" + sizes.String(), err
+	}
+	return w.Name(), err
 }
 
 // newResult starts the result of one of our kernels or, if kernel is nil, of code that we did

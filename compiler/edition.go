@@ -34,7 +34,7 @@ func (e Edition) String() string {
 // EditionOf returns the edition that a file's spelling belongs to, or 0 if both spell it alike. A test of an invalid
 // program may wear the wrong spelling on purpose, so for a suite go by all of its files.
 func EditionOf(text []byte) Edition {
-	decoded, _ := DecodeText(text) // Parse reports a file that is not text
+	decoded, _ := DecodeText(filledIfValid(text)) // Parse reports a file that is not text
 	return numberOf(syntax.Marked(string(decoded)))
 }
 

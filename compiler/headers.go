@@ -42,6 +42,7 @@ func ReadHeaders(text []byte) (Headers, error) { return ParseOptions{FirstEditio
 // ReadHeaders reads the headers of a test file, which need not be a valid program. The error names the line of a
 // malformed header. Of a repeated header the first counts, except that all render checks do.
 func (o ParseOptions) ReadHeaders(text []byte) (Headers, error) {
+	text = filledIfValid(text)
 	rules, _, err := o.rulesFor(text)
 	if err != nil {
 		return Headers{}, err

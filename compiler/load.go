@@ -70,8 +70,13 @@ func readSource(path string) ([]byte, error) {
 var errSourceTooLarge = fmt.Errorf("the program is past the source size limit of %d bytes", MaxSourceBytes)
 
 // Parse checks a whole program and reads the data files that it names. Path appears in messages, and its folder is
-// where a relative url= starts. The error is an [*InvalidError], or the context's.
+// where a relative url= starts. A [Template] is taken at its defaults.
+// The error is an [*InvalidError], or the context's.
 func (o ParseOptions) Parse(ctx context.Context, path string, text []byte) (*Program, error) {
+	text, err := atDefaults(path, text)
+	if err != nil {
+		return nil, err
+	}
 	rules, unmarked, err := o.rulesFor(text)
 	if err != nil {
 		return nil, err
@@ -125,7 +130,7 @@ func (s source) parse(ctx context.Context, rules *edition.Edition) (*Program, er
 		if word := syntax.LaterWeekWord(s.text); word != nil && rules != edition.WeekOne && ctx.Err() == nil {
 			return nil, s.laterWeek(word)
 		}
-		return nil, s.withSwallowedLine(s.public(err))
+		return nil, s.withSwallowedLine(withMissingHeader(s.public(err)))
 	}
 	p := newProgram(s, checked)
 	if err := p.readDeclared(ctx); err != nil {

@@ -57,6 +57,10 @@ func (e *overBudget) Error() string {
 
 // judge takes the course's steps in order, and returns the reason why the test is no match.
 func judge(ctx context.Context, path string, text []byte, weekOne bool) error {
+	text, err := atDefaults(path, text)
+	if err != nil {
+		return err
+	}
 	rules := edition.Second
 	if weekOne {
 		if rules = edition.WeekOne; len(text) > weekOneBytes {

@@ -30,6 +30,9 @@ func (c *class) replay(s *student, t *test, under run) string {
 	if t.Edition == compiler.SecondEdition && t.Week != 0 {
 		add("--week", strconv.Itoa(t.Week))
 	}
+	if len(c.suite.sizes) > 0 {
+		add("--size", c.suite.sizes.String())
+	}
 	if c.suite.rubric != "" {
 		add("--rubric", c.suite.rubric)
 	}

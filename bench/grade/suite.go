@@ -17,6 +17,7 @@ type Suite struct {
 	loaded suite.Suite
 	paths  []string // as given; none for the embedded suite
 	rubric string
+	sizes  compiler.Sizes
 }
 
 // SuiteOptions adjust how a suite is loaded or written. The zero value is ready to use.
@@ -28,6 +29,13 @@ type SuiteOptions struct {
 	Edition compiler.Edition
 	// Week is that of the tests that have no weekN folder above them.
 	Week int
+	// Sizes, if not nil, are given to the templates that have them. Each must be a size of some test. It is a pointer
+	// so that options can be compared.
+	Sizes *compiler.Sizes
+}
+
+func (o SuiteOptions) internal() suite.Options {
+	return suite.Options{Rubric: o.Rubric, Edition: o.Edition, Week: o.Week, Sizes: *cmp.Or(o.Sizes, new(compiler.Sizes))}
 }
 
 // Load reads the .uir files at or beneath the paths, or with no path the embedded week 6 suite. The path "-" is one
@@ -36,17 +44,22 @@ func (o SuiteOptions) Load(ctx context.Context, paths ...string) (*Suite, error)
 	if o.Edition > compiler.SecondEdition || o.Week < 0 {
 		return nil, fmt.Errorf("there is no edition %d with a week %d", o.Edition, o.Week)
 	}
-	loaded, err := suite.Load(ctx, paths, suite.Options(o))
+	loaded, err := suite.Load(ctx, paths, o.internal())
 	if err != nil {
 		return nil, err
 	}
-	return &Suite{*loaded, slices.Clone(paths), o.Rubric}, nil
+	return &Suite{*loaded, slices.Clone(paths), o.Rubric, o.internal().Sizes}, nil
 }
 
 // Write writes the embedded suite and its commented rubric into dir, in the options' edition or else the first, and
 // returns the number of tests. It never overwrites a file.
 func (o SuiteOptions) Write(ctx context.Context, dir string) (int, error) {
-	return suite.WriteEmbedded(ctx, dir, o.Edition)
+	return suite.WriteEmbedded(ctx, dir, o.internal(), false)
+}
+
+// WriteTemplates is like [SuiteOptions.Write], but leaves the tests' sizes as parameters.
+func (o SuiteOptions) WriteTemplates(ctx context.Context, dir string) (int, error) {
+	return suite.WriteEmbedded(ctx, dir, o.internal(), true)
 }
 
 // LoadSuite is [SuiteOptions.Load] with only a rubric file, which may be empty.

@@ -1,6 +1,5 @@
 """The embedded workloads, and the same kinds at sizes that suit no vector. Each peer has its best formula for a kind."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
@@ -48,14 +47,9 @@ class Workload:
         return self.file.read_text() if self.file else uir.source(FORMULAS[self.kind], self.shapes)
 
 
-def read(file: Path) -> Workload:
-    """Takes the shapes of a workload's inputs from its text, in which a load named X_flat is reshaped before use."""
-    text = file.read_text()
-    shapes = []
-    for value, buffer in re.findall(r"(%\w+) = load (%\w+)", text):
-        pattern = rf"reshape {value} shape=\[(.*)\]" if value.endswith("_flat") else rf"{buffer} = buffer (\d+)"
-        shapes.append(tuple(map(int, re.findall(pattern, text)[0].split())))
-    return Workload(file.stem, shapes, file)
+def embedded(name: str, *shapes: Shape) -> Workload:
+    """The shapes are those of the inputs at the template's default sizes."""
+    return Workload(name, shapes, Path(__file__).resolve().parent.with_name("workloads") / f"{name}.uir")
 
 
 def fraction(x: A, reciprocal: Callable[[A], A]) -> A:
@@ -101,7 +95,27 @@ FORMULAS: dict[Kind, Callable[..., list[Value]]] = {
     Kind.TRANSPOSE: lambda m, x: [m.permute(x, ORDERS[Kind.TRANSPOSE])],
 }
 
-EMBEDDED = [read(file) for file in sorted(Path(__file__).resolve().parent.with_name("workloads").glob("*.uir"))]
+EMBEDDED = [
+    embedded("attention_512", (512, 64), (512, 64), (512, 64)),
+    embedded("centered_1m", (1 << 20,)),
+    embedded("chain_4m", (4 << 20,), (4 << 20,)),
+    embedded("conv_64", (32, 64, 64), (9, 32, 32)),
+    embedded("dot_1m", (1 << 20,), (1 << 20,)),
+    embedded("dot_4096", (4096,), (4096,)),
+    embedded("layernorm_1024", (1024, 1024), (1024,), (1024,)),
+    embedded("matmul_1024", (1024, 1024), (1024, 1024)),
+    embedded("matmul_256", (256, 256), (256, 256)),
+    embedded("matvec_2048", (2048, 2048), (2048,)),
+    embedded("max_1m", (1 << 20,)),
+    embedded("mean_variance_2048", (2048,)),
+    embedded("mlp_128", (128, 784), (784, 256), (256,), (256, 10), (10,)),
+    embedded("normalize_1m", (1 << 20,)),
+    embedded("normalize_4096", (4096,)),
+    embedded("permute_128", (128, 128, 128)),
+    embedded("reuse_1024", (1024,), (1024, 1024)),
+    embedded("softmax_1024", (1024, 1024)),
+    embedded("transpose_2048", (2048, 2048)),
+]
 
 ODD_SIZES = [
     Workload("attention_500x72", [(500, 72)] * 3),

@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -164,7 +163,7 @@ func (f *benchFlags) workloads(cmd *cobra.Command, paths []string) ([]bench.Work
 	}
 	var workloads []bench.Workload
 	if len(paths) == 0 {
-		workloads = bench.Workloads()
+		workloads = bench.Templates()
 	}
 	for _, path := range paths {
 		name, source, err := readInput(cmd, path)
@@ -185,16 +184,19 @@ func (f *benchFlags) workloads(cmd *cobra.Command, paths []string) ([]bench.Work
 
 // prepareWorkload gives a file's warnings, or respells an embedded workload in the edition that is asked for.
 func prepareWorkload(cmd *cobra.Command, w *bench.Workload, embedded bool) error {
-	if !embedded {
-		_, err := parseProgram(cmd, w.Path, w.Source)
-		return err
+	template, err := compiler.ParseTemplate(w.Path, w.Source)
+	switch {
+	case err != nil:
+	case !embedded:
+		var source []byte
+		if source, err = template.Fill(template.Known(sizes(cmd))); err == nil {
+			_, err = parseProgram(cmd, w.Path, source)
+		}
+	case parseOptions(cmd).Edition == compiler.SecondEdition:
+		var text string
+		text, err = template.Convert(cmd.Context(), compiler.ParseOptions{Edition: compiler.FirstEdition})
+		w.Source = []byte(text)
 	}
-	program, err := compiler.Parse(cmd.Context(), w.Path, w.Source)
-	if err != nil {
-		return err
-	}
-	text, err := program.Convert(cmd.Context(), cmp.Or(parseOptions(cmd).Edition, program.Edition()))
-	w.Source = []byte(text)
 	return err
 }
 
@@ -215,7 +217,7 @@ func (f *benchFlags) earlier(cmd *cobra.Command) (*bench.Report, error) {
 
 func (f *benchFlags) measure(cmd *cobra.Command, workloads []bench.Workload) (*bench.Report, error) {
 	options := f.options
-	options.Roofline, options.Edition = f.html != "", parseOptions(cmd).Edition
+	options.Roofline, options.Edition, options.Sizes = f.html != "", parseOptions(cmd).Edition, sizes(cmd)
 	for _, variant := range f.variants {
 		options.Variants = append(options.Variants, bench.Variant(strings.TrimSpace(variant)))
 	}

@@ -24,6 +24,7 @@ func newConvertCommand() *cobra.Command {
 		Use:   "convert --to 2 FILE...",
 		Short: "Respell programs of the first edition in the second",
 		Long: `Print each program as the second edition spells it, with its names, lines and comments.
+A template stays one, unless --size is given.
 
 A program whose meaning would change is refused, with the line that would change it, and the
 exit code is 2. The other files are still converted.`,
@@ -45,6 +46,8 @@ func (f *convertFlags) run(cmd *cobra.Command, paths []string) error {
 		return usageError(cmd, errors.New("--to must be 2, the one edition that convert writes"))
 	case f.write && slices.Contains(paths, "-"):
 		return usageError(cmd, errors.New("--write cannot replace standard input"))
+	case f.write && len(sizes(cmd)) > 0:
+		return usageError(cmd, errors.New("--write with --size would replace a template by one of its sizes"))
 	}
 	var refusals []error
 	for _, path := range paths {
@@ -66,7 +69,11 @@ func (f *convertFlags) run(cmd *cobra.Command, paths []string) error {
 }
 
 func convertFile(cmd *cobra.Command, path string) (text string, changed bool, err error) {
-	name, source, err := readInput(cmd, path)
+	read := readInput
+	if len(sizes(cmd)) > 0 {
+		read = readProgram
+	}
+	name, source, err := read(cmd, path)
 	if err != nil {
 		return "", false, err
 	}
@@ -75,17 +82,17 @@ func convertFile(cmd *cobra.Command, path string) (text string, changed bool, er
 	if cmd.Flag("edition").Changed {
 		options = parseOptions(cmd)
 	}
-	program, err := options.Parse(cmd.Context(), name, source)
+	template, err := compiler.ParseTemplate(name, source)
 	if err != nil {
 		return "", false, err
 	}
-	if text, err = program.Convert(cmd.Context(), compiler.SecondEdition); err != nil {
+	if text, err = template.Convert(cmd.Context(), options); err != nil {
 		return "", false, err
 	}
 	if headers, _ := options.ReadHeaders(source); headers.Expect != "" {
 		warnAboutOutcome(cmd, name, text)
 	}
-	return text, program.Edition() != compiler.SecondEdition && text != string(source), nil
+	return text, options.Edition != compiler.SecondEdition && text != string(source), nil
 }
 
 // replaceFile refuses a read-only file itself, because the rename that replaces it would not.

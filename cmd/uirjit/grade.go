@@ -70,7 +70,7 @@ With no SUBMISSION, it only gathers the records that the output folder holds.`,
 }
 
 func suiteOptions(cmd *cobra.Command, rubric string) grade.SuiteOptions {
-	return grade.SuiteOptions{Rubric: rubric, Edition: parseOptions(cmd).Edition, Week: week(cmd)}
+	return grade.SuiteOptions{Rubric: rubric, Edition: parseOptions(cmd).Edition, Week: week(cmd), Sizes: new(sizes(cmd))}
 }
 
 // addGradingFlags adds the flags that test and grade share.

@@ -57,16 +57,36 @@ func unreadable(name string, err error) error {
 	return fmt.Errorf("invalid: %s: %w", name, err)
 }
 
+// readTemplate is readInput for a program whose sizes are still to be filled in.
+func readTemplate(cmd *cobra.Command, path string) (name string, template *compiler.Template, err error) {
+	name, text, err := readInput(cmd, path)
+	if err != nil {
+		return "", nil, err
+	}
+	template, err = compiler.ParseTemplate(name, text)
+	return name, template, err
+}
+
+// readProgram is readInput for a program. It fills in a template, at the sizes that the command line asks for.
+func readProgram(cmd *cobra.Command, path string) (name string, source []byte, err error) {
+	name, template, err := readTemplate(cmd, path)
+	if err != nil {
+		return "", nil, err
+	}
+	source, err = template.Fill(sizes(cmd))
+	return name, source, err
+}
+
 // loadProgram loads the program in a file, or in standard input for "-", in the edition that the command line asks for.
 func loadProgram(cmd *cobra.Command, path string) (*compiler.Program, error) {
-	name, source, err := readInput(cmd, path)
+	name, source, err := readProgram(cmd, path)
 	if err != nil {
 		return nil, err
 	}
 	return parseProgram(cmd, name, source)
 }
 
-// parseProgram is loadProgram for a file that has been read.
+// parseProgram is loadProgram for the source that readProgram gives.
 func parseProgram(cmd *cobra.Command, name string, source []byte) (*compiler.Program, error) {
 	program, err := parseOptions(cmd).Parse(cmd.Context(), name, source)
 	if err != nil {

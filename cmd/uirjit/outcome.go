@@ -55,7 +55,7 @@ func printOutcomes(cmd *cobra.Command, paths []string) error {
 }
 
 func judgeFile(cmd *cobra.Command, path string) (compiler.Verdict, error) {
-	name, text, err := readInput(cmd, path)
+	name, text, err := readProgram(cmd, path)
 	if err != nil {
 		return compiler.Verdict{Outcome: compiler.Rejected, Reason: err}, cmd.Context().Err()
 	}

@@ -42,6 +42,7 @@ Environment:  CC              the C compiler (default: cc, gcc or clang)
 	}
 	root.SetOut(stdout)
 	addEditionFlags(root)
+	addSizeFlag(root)
 	startTimeout := addTimeoutFlag(root, cancel)
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		startTimeout()
@@ -53,6 +54,7 @@ Environment:  CC              the C compiler (default: cc, gcc or clang)
 		newSimplifyCommand(),
 		newRenderCommand(),
 		newConvertCommand(),
+		newFillCommand(),
 		newExecCommand(),
 		newExplainCommand(),
 		newBenchCommand(),

@@ -22,7 +22,7 @@ This is the first edition's command, so it reads that edition unless told otherw
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeFiles("uir"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			name, source, err := readInput(cmd, args[0])
+			name, source, err := readProgram(cmd, args[0])
 			if err != nil {
 				return err
 			}

@@ -73,8 +73,12 @@ func (v *verifyCommand) run(paths []string) error {
 			return usageError(v.cmd, fmt.Errorf("--%s needs a kernel", flag))
 		}
 	}
-	for _, path := range paths {
-		name, contents, err := readInput(v.cmd, path)
+	for i, path := range paths {
+		read := readInput
+		if i == 0 {
+			read = readProgram
+		}
+		name, contents, err := read(v.cmd, path)
 		if err != nil {
 			return err
 		}

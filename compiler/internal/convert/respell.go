@@ -61,6 +61,11 @@ func respell(p *check.Program, st *syntax.Statement) (spelling string, changed b
 		changed = changed || !kept
 	}
 	switch {
+	case from.Is(ir.Const) && strings.HasPrefix(operands[0], "{"): // an expression of a template
+		if len(st.Attributes) > 0 && n.DType == ir.F32 {
+			return "{1.0*(" + strings.Trim(operands[0], "{}") + ")}", true
+		}
+		return operands[0], true
 	case from.Is(ir.Const):
 		if dtype, _, _ := st.Operands[0].Literal(p.Edition); dtype != n.DType {
 			return ir.Literal(n.DType, n.Bits), true

@@ -90,7 +90,7 @@ func TestEmbeddedSuiteHasOneBaselineInBothEditions(t *testing.T) {
 		return code.Source
 	}
 	dir := t.TempDir()
-	if _, err := WriteEmbedded(t.Context(), dir, compiler.SecondEdition); err != nil {
+	if _, err := WriteEmbedded(t.Context(), dir, Options{Edition: compiler.SecondEdition}, false); err != nil {
 		t.Fatal(err)
 	}
 	respelled := load(t, dir)

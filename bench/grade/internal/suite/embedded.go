@@ -8,8 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/uirjit/uirjit/compiler"
 )
@@ -46,37 +48,43 @@ func EditionProbe() *Case {
 }
 
 // WriteEmbedded writes the embedded suite into dir, in the given edition or else the first, and returns how many tests
-// it has. If that would overwrite a file with other contents, it writes nothing.
-func WriteEmbedded(ctx context.Context, dir string, edition compiler.Edition) (tests int, err error) {
-	entries, err := fs.ReadDir(week6(), ".")
+// it has. They are filled in, unless templates are asked for. If that would overwrite a file with other contents, it
+// writes nothing.
+func WriteEmbedded(ctx context.Context, dir string, options Options, templates bool) (tests int, err error) {
+	cases, err := loader{rubricEditions: map[compiler.Edition]string{}}.loadAll(nil)
+	if err == nil && !templates {
+		err = fill(cases, options.Sizes, true)
+	}
 	if err != nil {
 		return 0, err
 	}
+	files := map[string][]byte{}
+	files[rubricName], _ = fs.ReadFile(week6(), rubricName) // loadAll has read it
+	for _, c := range cases {
+		if files[c.Path] = c.Source; options.Edition == compiler.SecondEdition {
+			if files[c.Path], err = respell(ctx, c.Path, c.Source); err != nil {
+				return 0, err
+			}
+		}
+	}
 	missing := map[string][]byte{}
-	for _, entry := range entries {
-		ours, err := fs.ReadFile(week6(), entry.Name())
-		if err == nil && entry.Name() != rubricName && edition == compiler.SecondEdition {
-			ours, err = respell(ctx, entry.Name(), ours)
-		}
-		if err != nil {
-			return 0, err
-		}
-		file := filepath.Join(dir, entry.Name())
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		file, ours := filepath.Join(dir, name), files[name]
 		if theirs, err := os.ReadFile(file); errors.Is(err, fs.ErrNotExist) {
 			missing[file] = ours
 		} else if err != nil || !bytes.Equal(ours, theirs) {
 			return 0, cmp.Or(err, fmt.Errorf("%s exists and differs from the embedded file: move it, or choose another folder", file))
 		}
 	}
-	return len(entries) - 1, writeFiles(missing) // all but the rubric
+	return len(cases), writeFiles(missing)
 }
 
 // respell turns an embedded test into the second edition.
 func respell(ctx context.Context, name string, source []byte) ([]byte, error) {
-	program, err := compiler.ParseOptions{Edition: compiler.FirstEdition}.Parse(ctx, name, source)
+	template, err := compiler.ParseTemplate(name, source)
 	if err != nil {
 		return nil, err
 	}
-	respelled, err := program.Convert(ctx, compiler.SecondEdition)
+	respelled, err := template.Convert(ctx, compiler.ParseOptions{Edition: compiler.FirstEdition})
 	return []byte(respelled), err
 }

@@ -28,6 +28,7 @@ type Options struct {
 	Rubric  string           // a file that replaces the rubrics found beside the tests
 	Edition compiler.Edition // 0 leaves it to the rubric, and then to the tests
 	Week    int              // of the tests that no weekN folder holds
+	Sizes   compiler.Sizes   // for the templates that have them
 }
 
 // A Suite is a list of cases of one edition.
@@ -48,6 +49,9 @@ func Load(ctx context.Context, paths []string, options Options) (*Suite, error) 
 	l := loader{options, map[compiler.Edition]string{}}
 	cases, err := l.loadAll(paths)
 	if err != nil {
+		return nil, err
+	}
+	if err := fill(cases, options.Sizes, len(paths) == 0); err != nil {
 		return nil, err
 	}
 	s := &Suite{Cases: cases, Edition: options.Edition}

@@ -66,10 +66,41 @@ func TestEmbeddedSuite(t *testing.T) {
 		}
 	}
 	dir := t.TempDir()
-	if n, err := WriteEmbedded(t.Context(), dir, 0); err != nil || n != len(cases) {
+	if n, err := WriteEmbedded(t.Context(), dir, Options{}, false); err != nil || n != len(cases) {
 		t.Fatalf("wrote %d of %d tests: %v", n, len(cases), err)
 	}
 	if Hash(load(t, dir)) != Hash(cases) {
 		t.Error("the suite changes when it is written out")
+	}
+	const released = "0f86aa27ebbae8aff77f6b9109ae5d683a908a4d6abcacef1719f695309cac4e" // stored grades are kept only while this holds
+	if got := Hash(cases); got != released {
+		t.Errorf("the suite's hash is %s, and was released as %s", got, released)
+	}
+}
+
+func TestEmbeddedTemplatesTakeOtherSizes(t *testing.T) {
+	for _, edition := range []compiler.Edition{compiler.FirstEdition, compiler.SecondEdition} {
+		dir := t.TempDir()
+		if _, err := WriteEmbedded(t.Context(), dir, Options{Edition: edition}, true); err != nil {
+			t.Fatal(err)
+		}
+		// Each size differs from all others, so one that stands in another's place makes the program invalid.
+		sizes := compiler.Sizes{"n": 3, "m": 5, "k": 7, "d": 11, "c": 13, "f": 17, "h": 19}
+		s, err := Load(t.Context(), []string{dir}, Options{Sizes: sizes})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, c := range s.Cases {
+			program, err := c.Parse(t.Context())
+			handout, _ := c.Handout(program)
+			if text := string(handout[NeutralName]); err != nil || program.Edition() != edition || strings.Contains(text, "{") {
+				t.Errorf("%s: %v\n%s", c.Name, err, text)
+			} else if first := program.Buffers()[0]; first.Len%3 != 0 || first.Len > 1000 {
+				t.Errorf("%s: its first buffer has %d elements", c.Name, first.Len)
+			}
+		}
+	}
+	if _, err := Load(t.Context(), nil, Options{Sizes: compiler.Sizes{"q": 1}}); err == nil || !strings.Contains(err.Error(), "no test has a size q") {
+		t.Errorf("an unknown size: %v", err)
 	}
 }
