@@ -25,6 +25,7 @@ type lowering struct {
 	loopless bool
 	checked  bool // postconditions are checked
 	target   tune.Target
+	pins     plan.Pins
 
 	listing *ir.Listing
 	choices *plan.Choices
@@ -54,7 +55,7 @@ var passes = []pass{
 	{
 		name: "plan",
 		run: func(l *lowering) {
-			l.choices = plan.New(l.listing, plan.Plan(l.plan), plan.Cache{L2: l.target.L2, L3: l.target.L3}, l.tuned)
+			l.choices = plan.New(l.listing, plan.Plan(l.plan), plan.Cache{L2: l.target.L2, L3: l.target.L3}, l.tuned, l.pins)
 		},
 		ensures: func(l *lowering) error { return l.choices.Check() }, until: "rangeify",
 	},
@@ -203,7 +204,7 @@ func (p *Program) newLowering(chosen Plan, target *Target) (*lowering, error) {
 	if int(chosen) >= len(planNames) {
 		return nil, fmt.Errorf("unknown plan %v", chosen)
 	}
-	l := &lowering{plan: chosen, tuned: target != nil, loopless: !p.LoopsAllowed(), checked: os.Getenv(checkSetting) != ""}
+	l := &lowering{plan: chosen, pins: p.pins, tuned: target != nil, loopless: !p.LoopsAllowed(), checked: os.Getenv(checkSetting) != ""}
 	if target == nil {
 		target = &Target{}
 	}

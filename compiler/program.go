@@ -10,6 +10,7 @@ import (
 
 	"github.com/uirjit/uirjit/compiler/internal/check"
 	"github.com/uirjit/uirjit/compiler/internal/ir"
+	"github.com/uirjit/uirjit/compiler/internal/plan"
 	"github.com/uirjit/uirjit/compiler/internal/simplify"
 )
 
@@ -19,6 +20,7 @@ type Program struct {
 	checked  *check.Program
 	declared map[*ir.Node][]byte
 	unmarked bool // it was read as the first edition only because nothing said otherwise
+	pins     plan.Pins
 
 	// These are worked out on first use.
 	outputs    func() *ir.Listing
@@ -48,7 +50,7 @@ func (p *Program) Source() (path, text string) { return p.path, p.text }
 
 // Digest is the same for two programs only if this build of the package renders them alike.
 func (p *Program) Digest() [sha256.Size]byte {
-	return sha256.Sum256(fmt.Appendf(nil, "%s\n%s", p.checked.Edition.Name, p.text))
+	return sha256.Sum256(fmt.Appendf(nil, "%s %v\n%s", p.checked.Edition.Name, p.pins, p.text))
 }
 
 // Buffers describes the program's buffers in slot order, which is the order of every []Data.

@@ -64,14 +64,14 @@ func (p *planner) operandEffort(n *ir.Node) effort {
 	return fromMemory
 }
 
-// cheaperStored weighs computing n at each use against computing it once, writing it, and reading it at each use.
-func (p *planner) cheaperStored(n *ir.Node, uses []use) bool {
+// costs weighs computing n at each use against computing it once, writing it, and reading it at each use.
+func (p *planner) costs(n *ir.Node, uses []use) Costs {
 	times, e := p.recomputation(n, uses), p.effort[n]
 	if n.Op == ir.Pad && (!slices.ContainsFunc(uses, func(u use) bool { return u.folded || u.repeated }) || p.fewTaps(n, uses)) {
 		e.ops -= padCost // such loops are cut at the pad's edges, which leaves at most a constant mask
 	}
 	if e.ops == 0 {
-		return false
+		return Costs{}
 	}
 	size := float64(n.Shape.Size())
 	traffic := p.traffic(n.Shape.Size() * n.DType.Size())
@@ -79,7 +79,7 @@ func (p *planner) cheaperStored(n *ir.Node, uses []use) bool {
 	stored := compute + 2*traffic + times*traffic + nestCost/size
 	// A copy costs code as well as time, which decides for small values.
 	copies := float64(len(uses)-1) * e.ops * nestCost / worthSharing / size
-	return stored < times*compute+copies
+	return Costs{times*compute + copies, stored}
 }
 
 // fewTaps reports whether each use of n is that of one small filter, whose fold tuned C unrolls.

@@ -46,10 +46,8 @@ func (p *planner) decide(n *ir.Node, uses []use) Reason {
 		return Bulky
 	case p.plan != Auto:
 		return Inlined
-	case n.Op == ir.Reduce:
-		return keepIf(uses[0].folded, NestedReduce)
 	}
-	return keepIf(p.cheaperStored(n, uses), Cheaper)
+	return p.choose(n, uses)
 }
 
 func (u use) tooDeep() bool { return u.depth > maxDepth }

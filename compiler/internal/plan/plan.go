@@ -37,6 +37,7 @@ const (
 	Computed
 	Cheaper
 	Bulky
+	Pinned
 )
 
 func (r Reason) String() string {
@@ -53,6 +54,7 @@ func (r Reason) String() string {
 		Computed:       "every computed value is kept",
 		Bulky:          "its nest would be too long to compile quickly",
 		Cheaper:        "storing it costs less than recomputing it",
+		Pinned:         "it was asked for",
 	}[r]
 }
 
@@ -62,6 +64,8 @@ type Choices struct {
 	*Views
 	// Kept lists the values that are computed once, where the listing has them.
 	Kept map[*ir.Node]Reason
+	// Options lists the values that could have gone the other way, in the listing's order. Only Auto has any.
+	Options []Option
 
 	users map[*ir.Node]int
 }
@@ -133,6 +137,8 @@ type planner struct {
 	*Choices
 	plan   Plan
 	cache  Cache
+	pins   Pins
+	labels map[*ir.Node]string
 	order  *timeline
 	uses   map[*ir.Node][]use
 	effort map[*ir.Node]effort
@@ -144,11 +150,12 @@ type planner struct {
 }
 
 // New plans a listing, for tuned C or for plain.
-func New(listing *ir.Listing, plan Plan, cache Cache, tuned bool) *Choices {
+func New(listing *ir.Listing, plan Plan, cache Cache, tuned bool, pins Pins) *Choices {
 	p := &planner{
 		Choices: &Choices{Listing: listing, Views: newViews(), Kept: map[*ir.Node]Reason{}, users: map[*ir.Node]int{}},
 		plan:    plan,
 		cache:   cache,
+		pins:    pins,
 		uses:    map[*ir.Node][]use{},
 		effort:  map[*ir.Node]effort{},
 		bulk:    map[*ir.Node]bulk{},
@@ -157,6 +164,9 @@ func New(listing *ir.Listing, plan Plan, cache Cache, tuned bool) *Choices {
 	}
 	p.Space.Tuned = tuned
 	p.order = newTimeline(listing.Root, p.Views)
+	if plan == Auto {
+		p.labels = labels(p.order.nodes)
+	}
 	for _, n := range p.order.nodes {
 		for _, arg := range n.Args {
 			p.users[arg]++
@@ -176,6 +186,7 @@ func New(listing *ir.Listing, plan Plan, cache Cache, tuned bool) *Choices {
 	for _, n := range slices.Backward(p.order.nodes) {
 		p.visit(n)
 	}
+	slices.Reverse(p.Options)
 	return p.Choices
 }
 

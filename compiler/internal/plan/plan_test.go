@@ -70,7 +70,7 @@ func TestWhatEachPlanKeeps(t *testing.T) {
 			t.Fatalf("%s: %v", name, err)
 		}
 		for plan, want := range map[Plan]kept{Fused: c.fused, Materialized: c.materialized, Auto: c.auto} {
-			choices, got := New(program.Outputs(), plan, Cache{L2: 1 << 19, L3: 1 << 24}, false), kept{}
+			choices, got := New(program.Outputs(), plan, Cache{L2: 1 << 19, L3: 1 << 24}, false, nil), kept{}
 			for n, reason := range choices.Kept {
 				got[n.Name] = reason
 			}
