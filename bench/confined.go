@@ -26,7 +26,7 @@ func (j job) measureConfined(ctx context.Context) ([]Result, error) {
 		return nil, err
 	}
 	for i := range results {
-		results[i].Note = joinNotes(reference.Notes()...)
+		results[i].Note = joinNotes(results[i].Note, joinNotes(reference.Notes()...))
 	}
 	for _, kernel := range j.Kernels {
 		result, built, err := j.checkKernel(ctx, kernel, reference)
@@ -61,7 +61,7 @@ func (j job) buildPlans(ctx context.Context) ([]Result, []*verify.CKernel, error
 		if results[i], err = j.newResult(variant, loaded[i]); err != nil {
 			return nil, nil, err
 		}
-		if kernels[i], err = verify.BuildPlan(ctx, j.program, variant.compileOptions(j.Threads)); err != nil {
+		if kernels[i], err = verify.BuildPlan(ctx, j.program, j.compileOptions(variant)); err != nil {
 			return nil, nil, err
 		}
 	}

@@ -48,7 +48,7 @@ func (j job) compile(ctx context.Context) ([]*native.Kernel, error) {
 	for i, variant := range j.Variants {
 		if variant != Interp {
 			builds.Go(func() (err error) {
-				kernels[i], err = native.Compile(ctx, j.program, variant.compileOptions(j.Threads))
+				kernels[i], err = native.Compile(ctx, j.program, j.compileOptions(variant))
 				return err
 			})
 		}
@@ -106,7 +106,7 @@ func (j job) measure(ctx context.Context, t *trial, kernels []*native.Kernel) ([
 		if err != nil {
 			return nil, err
 		}
-		result.Verified, result.Problem, result.Note = problem == "", problem, t.note
+		result.Verified, result.Problem, result.Note = problem == "", problem, joinNotes(result.Note, t.note)
 		results[i] = result
 		if result.Verified {
 			s, err := newSampler(run, first)

@@ -54,6 +54,8 @@ type Options struct {
 	Budget   time.Duration
 	Samples  int  // the most for each variant; 0 means DefaultSamples
 	Roofline bool // also measure the machine's bandwidth and peak
+	// DefaultSchedules ignores the winners of [Tune]. The baseline always does.
+	DefaultSchedules bool
 	// Progress, if not nil, is called before each program, and never while anything is being timed.
 	Progress func(done, total int, next string)
 }
@@ -102,7 +104,7 @@ func (o Options) checkNames() error {
 }
 
 // compileOptions says how to build the baseline or one of the plans.
-func (v Variant) compileOptions(threads int) native.Options {
+func (o Options) compileOptions(v Variant) native.Options {
 	plans := map[Variant]compiler.Plan{Baseline: compiler.Fused, Fused: compiler.Fused, Materialized: compiler.Materialized, Auto: compiler.Auto}
-	return native.Options{Plan: plans[v], Plain: v == Baseline, Threads: threads}
+	return native.Options{Plan: plans[v], Plain: v == Baseline, Threads: o.Threads, DefaultSchedules: o.DefaultSchedules}
 }

@@ -129,6 +129,9 @@ func (j job) newResult(variant Variant, kernel *native.Kernel) (Result, error) {
 	if kernel != nil {
 		code := kernel.Code()
 		result.TempBytes, result.CSource, result.Compile = code.TempBytes, code.Source, Measure(kernel.CompileTime())
+		if code.Searched {
+			result.Note = string(variant) + " uses winners of uirjit tune"
+		}
 	}
 	return result, err
 }

@@ -145,6 +145,12 @@ func (e explained) writeDetails(w *tabwriter.Writer) {
 	section("schedules of plain C", e.plain.sites[schedule.Reordering], false)
 	section("partitions of tuned C", e.tuned.sites[schedule.Partitioning], false)
 	section("schedules of tuned C", e.tuned.sites[schedule.Tuning], true)
+	if changes := e.tuned.changes(); changes != "" {
+		fmt.Fprintf(w, "%v: winners of uirjit tune, which tuned C uses in place of the default\n", e.plan)
+		for line := range strings.Lines(changes) {
+			fmt.Fprint(w, "  ", line)
+		}
+	}
 }
 
 // scheduleLines names each site and gives its steps beneath it, followed by the sites that those steps make. A site

@@ -14,6 +14,7 @@ import (
 	"github.com/uirjit/uirjit/compiler/internal/plan"
 	"github.com/uirjit/uirjit/compiler/internal/rangeify"
 	"github.com/uirjit/uirjit/compiler/internal/schedule"
+	"github.com/uirjit/uirjit/compiler/internal/search"
 	"github.com/uirjit/uirjit/compiler/internal/share"
 	"github.com/uirjit/uirjit/compiler/internal/tune"
 )
@@ -36,6 +37,8 @@ type lowering struct {
 	given   map[schedule.Key]schedule.Schedule
 	sites   map[schedule.Pass][]*schedule.Site // with the schedules that they took
 	illegal error                              // why a given schedule was refused
+
+	steering *search.Steering // if not nil, it leads away from the default
 }
 
 // checkSetting names the environment variable that has the postconditions checked after every pass.
@@ -55,7 +58,11 @@ var passes = []pass{
 	{
 		name: "plan",
 		run: func(l *lowering) {
-			l.choices = plan.New(l.listing, plan.Plan(l.plan), plan.Cache{L2: l.target.L2, L3: l.target.L3}, l.tuned, l.pins)
+			if cache := (plan.Cache{L2: l.target.L2, L3: l.target.L3}); l.steering != nil {
+				l.choices = l.steering.Plan(l.listing, cache)
+			} else {
+				l.choices = plan.New(l.listing, plan.Plan(l.plan), cache, l.tuned, l.pins)
+			}
 		},
 		ensures: func(l *lowering) error { return l.choices.Check() }, until: "rangeify",
 	},
@@ -214,8 +221,25 @@ func (p *Program) newLowering(chosen Plan, target *Target) (*lowering, error) {
 	}
 	l.propose = func(pass schedule.Pass, site *schedule.Site) schedule.Schedule { return l.target.Propose(pass, site) }
 	l.sites = map[schedule.Pass][]*schedule.Site{}
-	l.listing, err = p.lowered()
+	if l.listing, err = p.lowered(); err == nil && target.Winners != "" {
+		l.steer(search.Follow(target.Winners, p.searched(chosen)))
+	}
 	return l, err
+}
+
+func (l *lowering) steer(steering *search.Steering) {
+	l.steering = steering
+	l.propose = func(pass schedule.Pass, site *schedule.Site) schedule.Schedule {
+		return steering.Propose(&l.target, pass, site)
+	}
+}
+
+// changes says where the winners of a search took the place of the default.
+func (l *lowering) changes() string {
+	if l.steering == nil {
+		return ""
+	}
+	return l.steering.Changes()
 }
 
 // run goes through the passes. after, if given, is called with each one's name, even if it had nothing to do, and

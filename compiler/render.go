@@ -56,6 +56,9 @@ type Target struct {
 	// StreamBytes is how much memory a loop must touch before it writes past the caches. Usually 3/4 of L3Bytes.
 	StreamBytes int
 	Threads     int
+	// Winners is what searches found for this target: [Candidate].Winners, or several of them joined. It changes no bit
+	// of a result, and whatever in it does not suit a program is passed over. It means nothing to another release.
+	Winners string
 }
 
 // WithDefaults returns the target with each zero field filled in.
@@ -101,6 +104,8 @@ type Code struct {
 	BytesMoved int64
 	// Parallel is set if the C needs a thread pool: tuned C calls its pool argument, and plain C uir_parallel_for.
 	Parallel bool
+	// Searched is set if some of [Target].Winners took the place of the default.
+	Searched bool
 }
 
 // Render returns portable C11 that meets the course's contract. It defines
@@ -134,10 +139,15 @@ func (p *Program) render(plan Plan, target *Target) (code *Code, units []string,
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := l.run(nil); err != nil {
+	if err := l.run(nil); l.illegal != nil && l.steering != nil {
+		// The winners of different programs can lead from one nest to another without end.
+		usual := *target
+		usual.Winners = ""
+		return p.render(plan, &usual)
+	} else if err != nil {
 		return nil, nil, err
 	}
-	code = &Code{TempBytes: l.tempBytes(), Parallel: l.loops.HasParallelLoop()}
+	code = &Code{TempBytes: l.tempBytes(), Parallel: l.loops.HasParallelLoop(), Searched: l.changes() != ""}
 	code.FLOPs, code.BytesMoved = leastWork(l.listing)
 	if code.TempBytes > ir.MaxMemoryBytes {
 		return nil, nil, p.invalidAt(nil, "the temporaries of the %v plan take %d bytes, and the limit on memory is %d", plan, code.TempBytes, int64(ir.MaxMemoryBytes))

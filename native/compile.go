@@ -21,6 +21,11 @@ type Options struct {
 	Plain       bool // the course's portable C at the baseline's flags, in place of C tuned for this CPU
 	Threads     int  // at most MaxThreads; 0 means GOMAXPROCS
 	VectorBytes int  // 16, 32 or 64; 0 means that of HostTarget
+
+	// Tuned C takes the winners that bench.Tune has left in the cache. DefaultSchedules ignores them, and Winners, if
+	// it is not empty, stands in for them as [compiler.Target].Winners.
+	DefaultSchedules bool
+	Winners          string
 }
 
 // Compile renders and builds the program, unless it is cached, and loads it. Calls from several goroutines build in

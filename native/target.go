@@ -11,6 +11,7 @@ import (
 
 	"github.com/klauspost/cpuid/v2"
 	"github.com/uirjit/uirjit/compiler"
+	"github.com/uirjit/uirjit/native/internal/jit"
 	"github.com/uirjit/uirjit/native/internal/pool"
 	"github.com/uirjit/uirjit/native/internal/toolchain"
 )
@@ -93,8 +94,19 @@ func forcedCaches() ([]int, error) {
 	return sizes, nil
 }
 
-// Target returns the machine that tuned C is rendered for under these options.
+// Target returns the machine that tuned C is rendered for under these options, with its winners.
 func (o Options) Target() (compiler.Target, error) {
+	target, err := o.machine()
+	if err == nil && !o.Plain && !o.DefaultSchedules {
+		if o.Winners == "" {
+			o.Winners = jit.Winners(target)
+		}
+		target.Winners = o.Winners
+	}
+	return target, err
+}
+
+func (o Options) machine() (compiler.Target, error) {
 	if o.Threads < 0 || o.Threads > MaxThreads {
 		return compiler.Target{}, fmt.Errorf("%d threads: want 1 to %d, or 0 for GOMAXPROCS", o.Threads, MaxThreads)
 	}

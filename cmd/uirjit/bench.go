@@ -55,6 +55,7 @@ Exits 1 if a variant is wrong, or with --fail-on-regression if one became slower
 	flags.StringArrayVar(&f.kernels, "c", nil, "also time the C in this `file`, confined; may be repeated")
 	flags.StringVar(&f.cflags, "cflags", "", "C compiler `flags` for --c, after the baseline's")
 	addThreadsFlag(cmd, &f.options.Threads)
+	addDefaultSchedulesFlag(cmd, &f.options.DefaultSchedules)
 	flags.Uint64Var(&f.options.Seed, "seed", 1, "seed of the random inputs; with --c, a random one unless given")
 	flags.StringVar(&f.inputs, "inputs", verify.Signed.String(), "`kind` of random input: signed, in [-1, 1), or positive, in [0, 1)")
 	flags.Var((*durationFlag)(&f.options.Budget), "budget", "time to aim for in all (default: 3s a program, and at least 10s)")

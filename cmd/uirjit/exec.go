@@ -45,6 +45,7 @@ raw elements go to standard output and nothing else does.`,
 	completeFlag(cmd, "engine", "native", "interp")
 	addPlanFlag(cmd, &flags.options.Plan)
 	addThreadsFlag(cmd, &flags.options.Threads)
+	addDefaultSchedulesFlag(cmd, &flags.options.DefaultSchedules)
 	cmd.Flags().BoolVar(&flags.options.Plain, "plain", false, "run the plain C that render prints, not the tuned C")
 	cmd.Flags().BoolVar(&flags.bits, "bits", false, "print every element, and floats as their bits")
 	cmd.Flags().StringArrayVar(&flags.inputs, "in", nil, "fill a buffer from a file, as `SLOT=FILE`; may be repeated")

@@ -14,7 +14,7 @@ func newExplainCommand() *cobra.Command {
 	var plan compiler.Plan
 	var pass string
 	var plain bool
-	var threads int
+	var options native.Options
 	cmd := &cobra.Command{
 		Use:   "explain FILE",
 		Short: "Show what each plan costs, and what tuning does",
@@ -36,7 +36,7 @@ With --pass, print the program as it stands after that pass.`,
 			if err != nil {
 				return err
 			}
-			target, err := native.Options{Threads: threads}.Target()
+			target, err := options.Target()
 			if err != nil {
 				return err
 			}
@@ -56,7 +56,8 @@ With --pass, print the program as it stands after that pass.`,
 		},
 	}
 	addPlanFlag(cmd, &plan)
-	addThreadsFlag(cmd, &threads)
+	addThreadsFlag(cmd, &options.Threads)
+	addDefaultSchedulesFlag(cmd, &options.DefaultSchedules)
 	cmd.Flags().StringVar(&pass, "pass", "", "print the program after this pass: "+strings.Join(compiler.Passes(), ", "))
 	cmd.Flags().BoolVar(&plain, "plain", false, "with --pass: follow the way to plain C, not tuned C")
 	completeFlag(cmd, "pass", compiler.Passes()...)

@@ -48,3 +48,7 @@ func (t *threadsFlag) Set(text string) error {
 func addThreadsFlag(cmd *cobra.Command, threads *int) {
 	cmd.Flags().Var((*threadsFlag)(threads), "threads", "threads that a kernel may use (default: GOMAXPROCS)")
 }
+
+func addDefaultSchedulesFlag(cmd *cobra.Command, ignoreWinners *bool) {
+	cmd.Flags().BoolVar(ignoreWinners, "default-schedules", false, "ignore the winners that uirjit tune has found")
+}

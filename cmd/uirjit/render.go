@@ -11,7 +11,7 @@ import (
 func newRenderCommand() *cobra.Command {
 	var plan compiler.Plan
 	var tuned bool
-	var threads int
+	var options native.Options
 	cmd := &cobra.Command{
 		Use:   "render FILE",
 		Short: "Print a program as C",
@@ -29,7 +29,8 @@ With --tuned, print instead the vectorized, threaded C that exec and bench run o
 			if err != nil {
 				return err
 			}
-			target, err := native.Options{Threads: threads}.Target()
+			options.Plain = !tuned
+			target, err := options.Target()
 			if err != nil && tuned {
 				return err
 			}
@@ -46,7 +47,8 @@ With --tuned, print instead the vectorized, threaded C that exec and bench run o
 		},
 	}
 	addPlanFlag(cmd, &plan)
-	addThreadsFlag(cmd, &threads)
+	addThreadsFlag(cmd, &options.Threads)
+	addDefaultSchedulesFlag(cmd, &options.DefaultSchedules)
 	cmd.Flags().BoolVar(&tuned, "tuned", false, "print C tuned for this CPU, in place of the course's portable C")
 	return cmd
 }

@@ -20,6 +20,8 @@ import (
 
 // verifyCommand is one run of verify.
 type verifyCommand struct {
+	defaultSchedules bool
+
 	options      verify.COptions
 	cflags       string
 	time         durationFlag
@@ -61,6 +63,7 @@ Without one: check every plan, as plain and as tuned C, on the same inputs.`,
 	flags.Var(&v.time, "time", "limit on the C compiler and on each call (default: the program's # time, or 10s)")
 	flags.BoolVar(&v.options.InProcess, "in-process", false, "run a trusted kernel unconfined, in this process")
 	addThreadsFlag(v.cmd, &v.options.Threads)
+	addDefaultSchedulesFlag(v.cmd, &v.defaultSchedules)
 	return v.cmd
 }
 
@@ -105,7 +108,7 @@ func (v *verifyCommand) run(paths []string) error {
 }
 
 func (v *verifyCommand) checkPlans(program *compiler.Program, replay *verify.InputSet) error {
-	options := verify.Options{Seed: v.options.Seed, Threads: v.options.Threads, Replay: replay}
+	options := verify.Options{Seed: v.options.Seed, Threads: v.options.Threads, Replay: replay, DefaultSchedules: v.defaultSchedules}
 	options.Progress = func(set string) { v.progress.describe("inputs: %s", set) }
 	report, err := verify.Plans(v.cmd.Context(), program, options)
 	if err != nil {

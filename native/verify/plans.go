@@ -22,6 +22,8 @@ type Options struct {
 	MaxSteps int64            // the interpreter's budget for each set; 0 suits the check to the program
 	Replay   *InputSet        // if not nil, the only set after the declared one
 	Progress func(set string) // if not nil, called before each set
+
+	DefaultSchedules bool // as in native.Options
 }
 
 // Report is what [Plans] found.
@@ -138,7 +140,9 @@ func Plans(ctx context.Context, program *compiler.Program, options Options) (*Re
 	builds, buildCtx := errgroup.WithContext(ctx)
 	for i, variant := range report.Variants {
 		builds.Go(func() (err error) {
-			kernels[i], err = native.Compile(buildCtx, program, native.Options{Plan: variant.Plan, Plain: variant.Plain, Threads: options.Threads})
+			kernels[i], err = native.Compile(buildCtx, program, native.Options{
+				Plan: variant.Plan, Plain: variant.Plain, Threads: options.Threads, DefaultSchedules: options.DefaultSchedules,
+			})
 			return err
 		})
 	}

@@ -58,7 +58,7 @@ func byAgreement(ctx context.Context, program *compiler.Program, set inputs.Set,
 }
 
 func runTuned(ctx context.Context, program *compiler.Program, set inputs.Set) ([]compiler.Data, error) {
-	kernel, err := native.Compile(ctx, program, native.Options{})
+	kernel, err := native.Compile(ctx, program, native.Options{DefaultSchedules: true}) // no verdict hangs on a search
 	if err != nil {
 		return nil, err
 	}

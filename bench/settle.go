@@ -1,0 +1,115 @@
+package bench
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/uirjit/uirjit/bench/internal/stats"
+	"github.com/uirjit/uirjit/compiler"
+	"github.com/uirjit/uirjit/native"
+	"github.com/uirjit/uirjit/native/verify"
+)
+
+// settle decides between the best candidate and the default, and keeps the outcome in the cache.
+func (t *tuner) settle(ctx context.Context) error {
+	if t.settled != "" && t.settled == t.best.Winners {
+		return nil
+	}
+	t.report("confirming")
+	// Both are loaded anew, in case the best owes its lead to where its temporaries happen to lie.
+	var kernels [2]*native.Kernel
+	defer func() { closeAll(kernels[:]) }()
+	var p pairs
+	for i, c := range []compiler.Candidate{{}, t.best} {
+		var err error
+		if kernels[i], err = t.compile(ctx, c); err != nil {
+			return err
+		}
+		if p.samplers[i], err = t.enter(ctx, kernels[i]); err != nil {
+			return err
+		}
+	}
+	speedup, err := t.confirm(ctx, &p)
+	if err != nil {
+		return err
+	}
+
+	r, usual, outcome := &t.result, Measure(stats.Median(p.times[0]).Value), t.usual
+	*r = Tuning{Tried: r.Tried, Exhausted: r.Exhausted, Faults: r.Faults, Default: usual, Best: usual, Speedup: 1, SpeedupLow: 1, SpeedupHigh: 1}
+	switch {
+	case t.best == t.usual:
+	case !quicker(speedup):
+		r.Notes = []string{fmt.Sprintf("the best candidate's lead did not hold in fresh samples: %.2fx, between %.2fx and %.2fx", speedup.Value, speedup.Low, speedup.High)}
+	default:
+		t.report("verifying")
+		sets, err := t.compareOnEdges(ctx, kernels)
+		if err != nil {
+			if err := t.excuse(ctx, t.best, err); err != nil {
+				return err
+			}
+			break
+		}
+		outcome, r.Moves, r.Changes, r.Best = t.best, t.moves, t.best.Changes, Measure(stats.Median(p.times[1]).Value)
+		r.Speedup, r.SpeedupLow, r.SpeedupHigh = Measure(speedup.Value), Measure(speedup.Low), Measure(speedup.High)
+		r.Notes = []string{joinNotes(fmt.Sprintf("the winner has the interpreter's bits on the timed inputs, and the default's on %d more input sets", sets), t.trial.note)}
+	}
+	t.kept, t.settled = time.Now(), t.best.Winners
+	if outcome.Winners == "" { // the program has no other way to run
+		return nil
+	}
+	return t.options(outcome).KeepWinners()
+}
+
+// confirm takes a number of pairs that is fixed beforehand, so that luck cannot choose when to stop.
+func (t *tuner) confirm(ctx context.Context, p *pairs) (speedup stats.Estimate, err error) {
+	const most = 150
+	count := min(max(int(t.Budget/closingShare/max(p.samplers[0].cost+p.samplers[1].cost, 1)), 2*leastPairs), most)
+	if t.best == t.usual {
+		count = stats.MinSamples // only to tell the time
+	}
+	for i := 0; i < count && err == nil; i++ {
+		speedup, err = p.add(ctx)
+	}
+	return speedup, err
+}
+
+// compareOnEdges runs two kernels on the input sets of package verify while time allows, and returns how many it
+// compared. The interpreter would take far longer over them than the search did.
+func (t *tuner) compareOnEdges(ctx context.Context, kernels [2]*native.Kernel) (compared int, err error) {
+	const leastSets, slack = 4, 1 << 24
+	buffers, deadline := t.trial.buffers, time.Now().Add(t.Budget/closingShare)
+	defer func() { err = errors.Join(err, buffers.Set(t.trial.inputs)) }()
+	usualSteps, _ := t.program.LoopSteps(ctx, t.trial.inputs)
+	for set, err := range verify.InputSets(t.program, 2) {
+		if err != nil || compared >= leastSets && time.Now().After(deadline) {
+			return compared, err
+		}
+		// An input can steer a loop, and nothing can stop a kernel.
+		if steps, err := t.program.LoopSteps(ctx, set.Data); err != nil || steps/4 > usualSteps+slack {
+			continue
+		}
+		var results [2][]compiler.Data
+		for i, kernel := range kernels {
+			if err := buffers.Set(set.Data); err != nil {
+				return compared, err
+			}
+			err := kernel.RunContext(ctx, buffers)
+			if _, undefined := errors.AsType[*compiler.RuntimeError](err); undefined {
+				break
+			} else if err != nil {
+				return compared, err
+			}
+			results[i] = verify.InputSet{Data: buffers.Data()}.Clone()
+		}
+		if results[1] == nil {
+			continue
+		}
+		if mismatch := verify.Compare(t.program, results[1], results[0]); mismatch != nil {
+			return compared, wrongKernel(fmt.Sprintf("on inputs %q: %v", set.Name, mismatch))
+		}
+		compared++
+	}
+	return compared, ctx.Err()
+}
