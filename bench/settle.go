@@ -65,7 +65,7 @@ func (t *tuner) settle(ctx context.Context) error {
 // confirm takes a number of pairs that is fixed beforehand, so that luck cannot choose when to stop.
 func (t *tuner) confirm(ctx context.Context, p *pairs) (speedup stats.Estimate, err error) {
 	const most = 150
-	count := min(max(int(t.Budget/closingShare/max(p.samplers[0].cost+p.samplers[1].cost, 1)), 2*leastPairs), most)
+	count := min(max(int(t.closingTime()/max(p.samplers[0].cost+p.samplers[1].cost, 1)), 2*leastPairs), most)
 	if t.best == t.usual {
 		count = stats.MinSamples // only to tell the time
 	}
@@ -79,7 +79,7 @@ func (t *tuner) confirm(ctx context.Context, p *pairs) (speedup stats.Estimate, 
 // compared. The interpreter would take far longer over them than the search did.
 func (t *tuner) compareOnEdges(ctx context.Context, kernels [2]*native.Kernel) (compared int, err error) {
 	const leastSets, slack = 4, 1 << 24
-	buffers, deadline := t.trial.buffers, time.Now().Add(t.Budget/closingShare)
+	buffers, deadline := t.trial.buffers, time.Now().Add(t.closingTime())
 	defer func() { err = errors.Join(err, buffers.Set(t.trial.inputs)) }()
 	usualSteps, _ := t.program.LoopSteps(ctx, t.trial.inputs)
 	for set, err := range verify.InputSets(t.program, 2) {

@@ -43,8 +43,8 @@ type Tuning struct {
 
 const (
 	defaultTuneBudget = 30 * time.Second
-	// closingShare is the part of the budget, as its inverse, that confirming a winner gets, and verifying it too.
-	closingShare = 12
+	// Confirming a winner gets one part in closingShare of the budget, up to maxClosing, and so does verifying it.
+	closingShare, maxClosing = 12, 5 * time.Second
 	// keepEvery is how much of a long search an interruption can lose.
 	keepEvery = time.Minute
 )
@@ -123,11 +123,11 @@ func (t *tuner) run(ctx context.Context) (*Tuning, error) {
 	}
 
 	// A slow interpreter must not take all the time.
-	t.kept, t.deadline = time.Now(), time.Now().Add(max(t.Budget-time.Since(start), t.Budget/2)-2*t.Budget/closingShare)
+	t.kept, t.deadline = time.Now(), time.Now().Add(max(t.Budget-time.Since(start), t.Budget/2)-2*t.closingTime())
 	err = t.program.Search(t.Plan, target, func(best compiler.Candidate, rivals []compiler.Candidate) ([]float64, error) {
 		if t.result.Tried == 0 { // these race whatever the budget, or a short search would lose the earlier winners
 			t.usual, t.best = best, best
-			return t.race(ctx, rivals)
+			return t.race(ctx, ctx, rivals)
 		}
 		if time.Now().After(t.deadline) {
 			return nil, errBudgetSpent
@@ -137,9 +137,11 @@ func (t *tuner) run(ctx context.Context) (*Tuning, error) {
 				return nil, err
 			}
 		}
-		return t.race(ctx, rivals)
+		building, cancel := context.WithDeadline(ctx, t.deadline)
+		defer cancel()
+		return t.race(ctx, building, rivals)
 	})
-	if t.result.Exhausted = err == nil; err != nil && !errors.Is(err, errBudgetSpent) {
+	if t.result.Exhausted = err == nil && time.Now().Before(t.deadline); err != nil && !errors.Is(err, errBudgetSpent) {
 		return nil, err
 	}
 	if err := t.settle(ctx); err != nil {
@@ -147,6 +149,8 @@ func (t *tuner) run(ctx context.Context) (*Tuning, error) {
 	}
 	return &t.result, nil
 }
+
+func (t *tuner) closingTime() time.Duration { return min(t.Budget/closingShare, maxClosing) }
 
 func (t *tuner) report(next string) {
 	if t.Progress != nil {
@@ -179,19 +183,23 @@ func (t *tuner) enter(ctx context.Context, kernel *native.Kernel) (*sampler, err
 	return t.sample(ctx, kernel, first)
 }
 
-// race builds the rivals side by side, and then times each against the best. The quickest takes its place.
-func (t *tuner) race(ctx context.Context, rivals []compiler.Candidate) ([]float64, error) {
+// race builds the rivals side by side until building is done, and then times each against the best. The quickest takes
+// its place.
+func (t *tuner) race(ctx, building context.Context, rivals []compiler.Candidate) ([]float64, error) {
 	t.report(rivals[0].Move)
 	kernels, failures := make([]*native.Kernel, len(rivals)), make([]error, len(rivals))
 	defer closeAll(kernels)
 	var builds sync.WaitGroup
 	for i, rival := range rivals {
-		builds.Go(func() { kernels[i], failures[i] = t.compile(ctx, rival) })
+		builds.Go(func() { kernels[i], failures[i] = t.compile(building, rival) })
 	}
 	builds.Wait()
 
 	speeds, samplers, quickest := make([]float64, len(rivals)), make([]*sampler, len(rivals)), 0
 	for i, err := range failures {
+		if err != nil && building.Err() != nil && ctx.Err() == nil {
+			continue
+		}
 		if t.result.Tried++; err == nil {
 			samplers[i], err = t.enter(ctx, kernels[i])
 		}

@@ -59,7 +59,7 @@ var passes = []pass{
 		name: "plan",
 		run: func(l *lowering) {
 			if cache := (plan.Cache{L2: l.target.L2, L3: l.target.L3}); l.steering != nil {
-				l.choices = l.steering.Plan(l.listing, cache)
+				l.choices = l.steering.Plan(cache)
 			} else {
 				l.choices = plan.New(l.listing, plan.Plan(l.plan), cache, l.tuned, l.pins)
 			}

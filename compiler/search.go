@@ -17,8 +17,8 @@ type Candidate struct {
 }
 
 func (p *Program) searched(chosen Plan) *search.Program {
-	_, graph := p.simplified()
-	return &search.Program{Graph: graph, Plan: plan.Plan(chosen), Pins: p.pins}
+	listing, graph := p.simplified()
+	return &search.Program{Listing: listing, Graph: graph, Plan: plan.Plan(chosen), Pins: p.pins}
 }
 
 // Search climbs from the default schedules to quicker ones. It is the half of bench.Tune that needs no C compiler.

@@ -5,13 +5,15 @@ import (
 	"io"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/uirjit/uirjit/bench"
 )
 
 // Tuning writes, for people, what the search of a program changed and by how much.
 func Tuning(w io.Writer, program string, t *bench.Tuning) error {
 	var text strings.Builder
-	tried := fmt.Sprintf("%d candidates tried", t.Tried)
+	tried := english.Plural(t.Tried, "candidate", "") + " tried"
 	if t.Exhausted {
 		tried += ", and no others left"
 	}

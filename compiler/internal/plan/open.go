@@ -49,3 +49,8 @@ func labels(nodes []*ir.Node) map[*ir.Node]string {
 	}
 	return labelled
 }
+
+// Labels returns the label by which a pin would name each value of a listing.
+func Labels(listing *ir.Listing) map[*ir.Node]string {
+	return labels(newTimeline(listing.Root, newViews()).nodes)
+}

@@ -5,7 +5,6 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"strings"
 
 	"github.com/uirjit/uirjit/compiler/internal/ir"
@@ -17,8 +16,10 @@ import (
 // Winners are stored as text, with a line for each program that was searched: the program's key, a space, and a record
 // in JSON. A record that is empty says that nothing beat the default.
 type record struct {
-	Values plan.Pins      `json:"values,omitempty"`
+	Values map[int]bool   `json:"values,omitempty"` // by the node's ID: whether it is materialized
 	Nests  map[key]string `json:"nests,omitempty"`
+	// Joint has the nests that only won together with others, and so are not lent to other programs.
+	Joint map[key]bool `json:"joint,omitempty"`
 }
 
 type key string
@@ -30,17 +31,18 @@ func keyOf(text string) key {
 
 // Program is what a search is for.
 type Program struct {
-	Graph *ir.Graph
-	Plan  plan.Plan
-	Pins  plan.Pins // the caller's, which no winner overrules
+	Listing *ir.Listing
+	Graph   *ir.Graph // has its nodes
+	Plan    plan.Plan
+	Pins    plan.Pins // the caller's, which no winner overrules
 }
 
-// key is the same for programs that differ only in comments and data.
+// key is the same for programs that differ only in names, comments and data.
 func (p *Program) key() key {
 	var text strings.Builder
 	fmt.Fprintln(&text, p.Plan, p.Pins)
 	for _, n := range p.Graph.Nodes() {
-		fmt.Fprintln(&text, n.Name, n.Op, n.DType, n.Shape, n.Bits, n.Ints, n.Fold, n.Pop, n.Axis, n.Slot)
+		fmt.Fprintln(&text, n.Op, n.DType, n.Shape, n.Bits, n.Ints, n.Fold, n.Pop, n.Axis, n.Slot)
 		for _, arg := range n.Args {
 			fmt.Fprintln(&text, arg.ID)
 		}
@@ -85,7 +87,11 @@ func recordFor(program key, winners string) record {
 		if key(owner) == program {
 			return r
 		}
-		maps.Copy(borrowed.Nests, r.Nests)
+		for k, steps := range r.Nests {
+			if !r.Joint[k] {
+				borrowed.Nests[k] = steps
+			}
+		}
 	}
 	return borrowed
 }

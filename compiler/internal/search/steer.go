@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uirjit/uirjit/compiler/internal/ir"
 	"github.com/uirjit/uirjit/compiler/internal/plan"
 	"github.com/uirjit/uirjit/compiler/internal/schedule"
 	"github.com/uirjit/uirjit/compiler/internal/tune"
@@ -29,6 +28,7 @@ func (c choices) clone() choices {
 type variant struct {
 	steps schedule.Schedule
 	moves []*tune.Move
+	joint bool // it was measured only together with changes to other nests
 }
 
 // visit is a site that a lowering has come to.
@@ -43,11 +43,11 @@ type visit struct {
 
 func (v *visit) departs() bool { return v.steps.String() != v.usual.String() }
 
-// after returns the site's variant after one more move, if that is legal and changes it.
-func (v *visit) after(move *tune.Move) (variant, bool) {
-	moves := append(slices.Clip(v.moves), move)
+// after returns the site's variant after more moves, if that is legal and changes it.
+func (v *visit) after(more ...*tune.Move) (variant, bool) {
+	moves := slices.Concat(v.moves, more)
 	steps := v.target.Vary(v.pass, v.Site, moves)
-	return variant{steps, moves}, steps.String() != v.steps.String() && v.Check(steps) == nil
+	return variant{steps, moves, v.joint}, steps.String() != v.steps.String() && v.Check(steps) == nil
 }
 
 // Steering leads one lowering to other choices than the default ones.
@@ -64,20 +64,26 @@ type Steering struct {
 func Follow(winners string, program *Program) *Steering {
 	s := &Steering{choices: choices{}.clone(), program: program}
 	r := recordFor(program.key(), winners)
-	maps.Copy(s.values, r.Values)
+	if len(r.Values) > 0 {
+		for n, label := range plan.Labels(program.Listing) {
+			if keep, pinned := r.Values[n.ID]; pinned {
+				s.values[label] = keep
+			}
+		}
+	}
 	for key, text := range r.Nests {
 		if steps, err := schedule.Parse(text); err == nil {
-			s.nests[key] = variant{steps: steps}
+			s.nests[key] = variant{steps: steps, joint: r.Joint[key]}
 		}
 	}
 	return s
 }
 
-// Plan plans a listing for tuned C.
-func (s *Steering) Plan(listing *ir.Listing, cache plan.Cache) *plan.Choices {
+// Plan plans the program for tuned C.
+func (s *Steering) Plan(cache plan.Cache) *plan.Choices {
 	pins := s.clone().values
 	maps.Copy(pins, s.program.Pins)
-	s.planned = plan.New(listing, s.program.Plan, cache, true, pins)
+	s.planned = plan.New(s.program.Listing, s.program.Plan, cache, true, pins)
 	return s.planned
 }
 
@@ -109,6 +115,22 @@ func (s *Steering) taken() choices {
 		}
 	}
 	return taken
+}
+
+// record returns what leads a later lowering the same way.
+func (s *Steering) record() record {
+	taken, r := s.taken(), record{map[int]bool{}, map[key]string{}, map[key]bool{}}
+	for _, option := range s.planned.Options {
+		if keep, pinned := taken.values[option.Label]; pinned {
+			r.Values[option.Node.ID] = keep
+		}
+	}
+	for k, winner := range taken.nests {
+		if r.Nests[k] = winner.steps.String(); winner.joint {
+			r.Joint[k] = true
+		}
+	}
+	return r
 }
 
 // Changes says, for people, where the lowering departed from the default. It is empty if it did not.

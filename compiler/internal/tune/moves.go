@@ -86,7 +86,7 @@ func (by scale) of(n int) int {
 }
 
 func scalings(what string, turn func(scale) func(*knobs)) []*Move {
-	return []*Move{{Name: "more " + what, turn: turn(double)}, {Name: "less or fewer " + what, turn: turn(halve)}}
+	return []*Move{{Name: "raise the " + what, turn: turn(double)}, {Name: "lower the " + what, turn: turn(halve)}}
 }
 
 func reshape(name string, change func(*proposal, *tile)) *Move {
