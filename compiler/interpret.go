@@ -24,16 +24,34 @@ type InterpretOptions struct {
 // match [Program.Buffers] and do not overlap. The error is a [*RuntimeError], an [*InvalidError], [ErrStepBudget] or
 // the context's; the buffers may then be partly written.
 func (p *Program) Interpret(ctx context.Context, buffers []Data, options InterpretOptions) error {
+	var mistakes []Mistake
+	if options.Mistake != 0 {
+		mistakes = append(mistakes, options.Mistake)
+	}
+	return p.interpret(ctx, buffers, options.MaxSteps, mistakes, nil)
+}
+
+// InterpretMistaken is like [Program.Interpret], but makes several mistakes at once. For those that call the C library,
+// libm gives a function by a name such as "expf"; where libm or its result is nil, Go's function is rounded instead.
+func (p *Program) InterpretMistaken(ctx context.Context, buffers []Data, mistakes []Mistake, libm func(name string) func(float32) float32) error {
+	return p.interpret(ctx, buffers, 0, mistakes, libm)
+}
+
+func (p *Program) interpret(ctx context.Context, buffers []Data, maxSteps int64, mistakes []Mistake, libm func(string) func(float32) float32) error {
 	memory, err := p.bind(buffers)
 	if err != nil {
 		return err
 	}
-	if int(options.Mistake) >= len(mistake.Catalogue) {
-		return fmt.Errorf("unknown %v", options.Mistake)
+	set := mistake.Set{Libm: libm}
+	for _, m := range mistakes {
+		if int(m) >= len(mistake.Catalogue) {
+			return fmt.Errorf("unknown %v", m)
+		}
+		set.Mistakes = append(set.Mistakes, mistake.Catalogue[m].Mistake)
 	}
-	run := interp.Options{Buffers: memory, MaxSteps: options.MaxSteps}
-	if options.Mistake != 0 {
-		run.Substitute = mistake.Catalogue[options.Mistake].Substitute
+	run := interp.Options{Buffers: memory, MaxSteps: maxSteps}
+	if len(mistakes) > 0 {
+		run.Substitute = set.Substitute
 	}
 	return p.public(interp.Run(ctx, p.outputs(), run))
 }

@@ -41,3 +41,9 @@ func (m Mistake) Advice() string {
 	}
 	return mistake.Catalogue[m].Advice
 }
+
+// Idiomatic reports whether the mistake is to write an op as one usually would in C, such as with libm or with /. A
+// kernel often makes several of those at once.
+func (m Mistake) Idiomatic() bool {
+	return int(m) < len(mistake.Catalogue) && mistake.Catalogue[m].Idiomatic()
+}

@@ -67,7 +67,11 @@ func loadSpecimen(t testing.TB, name string) specimen {
 
 func parseForC(t testing.TB, text string) *compiler.Program {
 	t.Helper()
-	program, err := compiler.Parse(t.Context(), "test.uir", []byte(text))
+	options := compiler.ParseOptions{Edition: compiler.FirstEdition}
+	if strings.Contains(text, "of the second edition") {
+		options.Edition = compiler.SecondEdition
+	}
+	program, err := options.Parse(t.Context(), "test.uir", []byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}

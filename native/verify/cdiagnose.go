@@ -10,6 +10,7 @@ import (
 
 	"github.com/uirjit/uirjit/native/internal/worker"
 	"github.com/uirjit/uirjit/native/verify/internal/compare"
+	"github.com/uirjit/uirjit/native/verify/internal/diagnosis"
 	"github.com/uirjit/uirjit/native/verify/internal/inputs"
 )
 
@@ -34,7 +35,7 @@ func (c *cCheck) diagnose(ctx context.Context, ordinary, strict *trial) error {
 		if err != nil {
 			return err
 		}
-		if finding.Verdict == WrongResult && finding.Hint == "" && !strict.failed() && !c.byThreshold() && len(c.report.Unchecked) == 0 {
+		if finding.Verdict == WrongResult && !strings.Contains(finding.Hint, "very bits") && !strict.failed() && !c.byThreshold() && len(c.report.Unchecked) == 0 {
 			finding.Hint = "an unoptimized build is right: look for a pointer cast that breaks strict aliasing " +
 				"(use memcpy), or a flag or pragma that changes arithmetic"
 		}
@@ -72,6 +73,8 @@ func (c *cCheck) describe(t *trial) Finding {
 	}
 	finding.Mismatch = Compare(c.program, t.got, t.Want)
 	finding.Message = finding.Mismatch.String()
+	finding.Location = diagnosis.Locate(c.program, finding.Mismatch, t.outcome(), t.survey)
+	finding.outputs = &outputs{t.got, t.Want}
 	return finding
 }
 
@@ -183,7 +186,10 @@ func (c *cCheck) tryOtherLocals(ctx context.Context, t *trial) (*Finding, error)
 
 // tryOtherOutputs sees whether the wrong element follows what its buffer held before the call.
 func (c *cCheck) tryOtherOutputs(ctx context.Context, t *trial) (*Finding, error) {
-	mismatch := c.describe(t).Mismatch
+	if c.byThreshold() {
+		return nil, nil
+	}
+	mismatch := Compare(c.program, t.got, t.Want)
 	if mismatch == nil || !inputs.IsPureOutput(mismatch.Buffer) {
 		return nil, nil
 	}

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -8,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/uirjit/uirjit/native/internal/worker"
+	"github.com/uirjit/uirjit/native/verify/internal/diagnosis"
 )
 
 const alignmentFix = "a kernel may assume only its element type's alignment: add aligned(4) to vector types, as in " +
@@ -24,6 +26,7 @@ func mayBeSymptom(fault *worker.Fault) bool {
 
 func (c *cCheck) describeFault(t *trial) Finding {
 	finding := faultFinding(t.fault, t.build.limit)
+	finding.Hint = cmp.Or(diagnosis.OperatorHint(c.program, t.fault.Detail), finding.Hint)
 	if t.fault.Kind != worker.NotLoaded {
 		finding.Inputs = &t.Set
 	}

@@ -19,28 +19,21 @@ func (c *cCheck) tryMistakes(ctx context.Context, t *trial) (*Finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	declaresInputs := slices.ContainsFunc(c.program.Buffers(), func(b compiler.Buffer) bool { return b.Read && b.Declared })
-	copies, failsAll := diagnosis.CompareWithDeclared(trials)
-	precomputed := c.blame(t, DeclaredOnly, "a kernel must compute its outputs from the buffers that it is given, "+
-		"not from a precomputed answer or the data= values")
-	if copies && declaresInputs {
-		return precomputed, nil
+	t.survey = trials
+	if hint := diagnosis.UsesDeclared(ctx, c.program, trials, !c.Reference.long); hint != "" {
+		return c.blame(t, DeclaredOnly, hint), nil
 	}
 	hint, err := c.nameMistakes(ctx, trials)
-	slot := c.indexOf(c.describe(t).Mismatch.Buffer.Slot)
+	slot := c.indexOf(Compare(c.program, t.got, t.Want).Buffer.Slot)
 	switch {
 	case err != nil:
 		return nil, err
 	case hint != "":
 		return c.blame(t, WrongResult, hint), nil
-	case copies:
-		return precomputed, nil
 	case t.got[slot].DType != compiler.Bool && diagnosis.WrongOnlyBy(trials, slot, func(t diagnosis.Outcome) compiler.Data { return t.Data[slot] }):
 		return c.blame(t, NeverWritten, unwrittenHint), nil
-	case failsAll && declaresInputs:
-		return precomputed, nil
 	}
-	return nil, nil
+	return c.blame(t, WrongResult, diagnosis.Symptom(trials, slot)), nil
 }
 
 func (c *cCheck) indexOf(slot int64) int {

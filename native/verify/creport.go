@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+
+	"github.com/uirjit/uirjit/compiler"
 )
 
 // Verdict is what a check makes of a C kernel.
@@ -53,7 +55,13 @@ type Finding struct {
 	Hint     string    // the likely cause or the fix, or ""
 	Inputs   *InputSet // what the kernel was called on, if it was; not to be changed
 	Mismatch *Mismatch // if its bits differed
+	Location *Location // of the Mismatch, if that is in an output
+
+	outputs *outputs
 }
+
+// outputs is a program's buffers after a wrong call, and as they should be.
+type outputs struct{ got, want []compiler.Data }
 
 // Error describes the finding in a line or more, with no control codes.
 func (f *Finding) Error() string {
@@ -63,6 +71,9 @@ func (f *Finding) Error() string {
 		fmt.Fprintf(&text, ":%d", f.Line)
 	}
 	fmt.Fprintf(&text, ": %v: %s", f.Verdict, f.Message)
+	for _, line := range f.Location.Lines() {
+		fmt.Fprintf(&text, "\n  %s", line)
+	}
 	if f.Inputs != nil {
 		fmt.Fprintf(&text, "\n  inputs: %s", f.Inputs.Name)
 	}
@@ -118,6 +129,17 @@ func (r *CReport) FailingInputs() *InputSet {
 		}
 	}
 	return nil
+}
+
+// FailingOutputs returns the buffers that the kernel left on [CReport.FailingInputs], and those that it should have.
+// Both are nil if that call did not return, or is not judged by its bits.
+func (r *CReport) FailingOutputs() (got, want []compiler.Data) {
+	for _, finding := range r.Findings {
+		if finding.outputs != nil && finding.Inputs.Name == r.FailingInputs().Name {
+			return finding.outputs.got, finding.outputs.want
+		}
+	}
+	return nil, nil
 }
 
 // String gives the findings, what went unchecked, and a last line with the verdict.

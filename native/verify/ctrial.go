@@ -9,6 +9,7 @@ import (
 
 	"github.com/uirjit/uirjit/compiler"
 	"github.com/uirjit/uirjit/native/internal/worker"
+	"github.com/uirjit/uirjit/native/verify/internal/diagnosis"
 	"github.com/uirjit/uirjit/native/verify/internal/inputs"
 )
 
@@ -54,6 +55,8 @@ type trial struct {
 	fault *worker.Fault
 	got   []compiler.Data // unless there was a fault
 	wrong bool
+
+	survey []diagnosis.Outcome // of its build on other cases too, if that has been made
 }
 
 func (t *trial) failed() bool { return t != nil && (t.fault != nil || t.wrong) }

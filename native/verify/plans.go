@@ -12,6 +12,7 @@ import (
 
 	"github.com/uirjit/uirjit/compiler"
 	"github.com/uirjit/uirjit/native"
+	"github.com/uirjit/uirjit/native/verify/internal/diagnosis"
 	"github.com/uirjit/uirjit/native/verify/internal/oracle"
 )
 
@@ -35,7 +36,12 @@ type Report struct {
 	Notes     []string // where the expected outputs came from, unless they are simply the interpreter's
 
 	failing *InputSet
+	outputs outputs
 }
+
+// FailingOutputs returns the buffers that the first wrong variant left on [Report.FailingInputs], and those that it
+// should have. Both are nil if it reported a runtime error.
+func (r *Report) FailingOutputs() (got, want []compiler.Data) { return r.outputs.got, r.outputs.want }
 
 // FailingInputs returns the first input set that any variant got wrong, or nil.
 func (r *Report) FailingInputs() *InputSet { return r.failing }
@@ -59,6 +65,7 @@ func (v VariantResult) Name() string {
 type Failure struct {
 	Set      string
 	Mismatch *Mismatch
+	Location *Location              // of the Mismatch
 	Fault    *compiler.RuntimeError // one that the interpreter does not report
 }
 
@@ -66,7 +73,7 @@ func (f Failure) String() string {
 	if f.Fault != nil {
 		return fmt.Sprintf("on inputs %q: an error that the interpreter does not report: %v", f.Set, f.Fault)
 	}
-	return fmt.Sprintf("on inputs %q: %v", f.Set, f.Mismatch)
+	return strings.Join(append([]string{fmt.Sprintf("on inputs %q: %v", f.Set, f.Mismatch)}, f.Location.Lines()...), "\n  ")
 }
 
 // Failed reports whether any variant disagreed with the interpreter.
@@ -193,6 +200,12 @@ func (r *Report) check(ctx context.Context, program *compiler.Program, kernels [
 				failure.Mismatch = Compare(program, buffers.Data(), expected.Want)
 			} else if !errors.As(err, &failure.Fault) {
 				return err
+			}
+			if failure.Mismatch != nil {
+				failure.Location = diagnosis.Locate(program, failure.Mismatch, diagnosis.Outcome{Case: expected, Got: buffers.Data()}, nil)
+				if r.failing == nil {
+					r.outputs = outputs{InputSet{Data: buffers.Data()}.Clone(), expected.Want}
+				}
 			}
 			if failure.Mismatch != nil || failure.Fault != nil {
 				r.Variants[i].Failures = append(r.Variants[i].Failures, failure)

@@ -55,7 +55,7 @@ func (m *machine) arithmetic(n *ir.Node) {
 	}
 	in := instruction{opcode: opMulAddI32, out: m.word(n)}
 	switch isFloat := n.DType == ir.F32; {
-	case n.Op == ir.Add && x.Op == ir.Mul:
+	case n.Op == ir.Add && x.Op == ir.Mul && (m.Substitute == nil || m.Substitute(x) == nil):
 		if in.a, in.b, in.c = m.word(x.Args[0]), m.word(x.Args[1]), m.word(y); isFloat {
 			in.opcode = opMulAddF32
 		}

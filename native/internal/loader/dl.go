@@ -17,6 +17,15 @@ var ProvideMath = sync.OnceFunc(func() {
 	}
 })
 
+// MathFunction returns a function of <math.h> from float to float, or nil if there is none of that name.
+func MathFunction(name string) (function func(float32) float32) {
+	ProvideMath()
+	if address, err := symbol(purego.RTLD_DEFAULT, name); err == nil {
+		purego.RegisterFunc(&function, address)
+	}
+	return function
+}
+
 // onOneThread keeps a call and the dlerror that follows it together, as the message belongs to the thread.
 func onOneThread(call func() (uintptr, error)) (uintptr, error) {
 	runtime.LockOSThread()

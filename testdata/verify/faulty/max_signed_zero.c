@@ -1,6 +1,7 @@
 // program: max
 // verdict: wrong result
 // says: a max that mishandles signed zero
+// never says: NaN
 #include <math.h>
 
 void kernel(const float *x, float *out) {

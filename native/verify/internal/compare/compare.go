@@ -17,6 +17,9 @@ const (
 	infinityBits = 0x7f800000
 )
 
+// RoundingULPs is about as far as another order of operations moves a result that does not cancel.
+const RoundingULPs = 1024
+
 // Value is one element of a buffer.
 type Value struct {
 	DType compiler.DType
@@ -31,10 +34,11 @@ func ValueAt(data compiler.Data, index int) Value {
 	return Value{data.DType, binary.LittleEndian.Uint32(data.Bytes[4*index:])}
 }
 
-func (v Value) isNaN() bool { return v.DType == compiler.F32 && v.Bits&^signBit > infinityBits }
+// IsNaN reports whether the value is an f32 that is not a number.
+func IsNaN(v Value) bool { return v.DType == compiler.F32 && v.Bits&^signBit > infinityBits }
 
 // Same reports whether two values have the same bits, or are both NaN.
-func Same(a, b Value) bool { return a == b || a.isNaN() && b.isNaN() }
+func Same(a, b Value) bool { return a == b || IsNaN(a) && IsNaN(b) }
 
 // Literal spells the value as a program would.
 func (v Value) Literal() string {
@@ -66,7 +70,7 @@ type Mismatch struct {
 
 // ULPs returns how many floats apart the two values are, if both are f32 and neither is NaN.
 func (m *Mismatch) ULPs() (distance int64, ok bool) {
-	if m.Want.DType != compiler.F32 || m.Got.isNaN() || m.Want.isNaN() {
+	if m.Want.DType != compiler.F32 || IsNaN(m.Got) || IsNaN(m.Want) {
 		return 0, false
 	}
 	rank := func(v Value) int64 {

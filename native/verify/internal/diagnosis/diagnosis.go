@@ -3,6 +3,8 @@
 package diagnosis
 
 import (
+	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -18,21 +20,96 @@ type Outcome struct {
 	Wrong bool
 }
 
-// CompareWithDeclared looks at a kernel that is right on the declared data and wrong on random inputs: does it copy
-// the declared answer, and is it wrong on all of them?
-func CompareWithDeclared(outcomes []Outcome) (copies, failsAll bool) {
-	declared := slices.IndexFunc(outcomes, func(t Outcome) bool { return t.Declared && !t.Wrong })
-	random := slices.DeleteFunc(slices.Clone(outcomes), func(t Outcome) bool {
-		return !strings.HasPrefix(t.Name, "random") && !t.Replayed
-	})
-	if declared < 0 || !slices.ContainsFunc(random, func(t Outcome) bool { return t.Wrong }) {
-		return false, false
+// isOrdinary reports whether the inputs are plain random values, which show a fault wherever it is.
+func (t Outcome) isOrdinary() bool { return strings.HasPrefix(t.Name, "random") || t.Replayed }
+
+// isPositive reports whether the inputs are random and positive. Their sums do not cancel, which would magnify rounding.
+func (t Outcome) isPositive() bool { return strings.HasPrefix(t.Name, "random positive") }
+
+// UsesDeclared returns a hint if the kernel's wrong results are those for the declared data, in place of all that it
+// was given or of one buffer. Zeros prove nothing, since a forgotten term or tail gives them too. Unless mayInterpret,
+// it looks only for the first.
+func UsesDeclared(ctx context.Context, program *compiler.Program, outcomes []Outcome, mayInterpret bool) string {
+	const rule = "a kernel must compute its outputs from the buffers that it is given, "
+	at := slices.IndexFunc(outcomes, func(t Outcome) bool { return t.Declared && !t.Wrong })
+	wrong := slices.DeleteFunc(slices.Clone(outcomes), func(t Outcome) bool { return !t.Wrong || !t.isOrdinary() })
+	if at < 0 || len(wrong) == 0 {
+		return ""
 	}
-	copies = true
-	for slot, answer := range outcomes[declared].Want {
-		copies = copies && WrongOnlyBy(outcomes, slot, func(Outcome) compiler.Data { return answer })
+	declared, buffers := outcomes[at], program.Buffers()
+	var withData []int
+	answerIsZeros := true
+	for i, buffer := range buffers {
+		if buffer.Read && buffer.Declared && !isZeros(declared.Data[i]) {
+			withData = append(withData, i)
+		}
+		answerIsZeros = answerIsZeros && (!buffer.Written || isZeros(declared.Want[i]))
 	}
-	return copies, !slices.ContainsFunc(random, func(t Outcome) bool { return !t.Wrong })
+	if len(withData) == 0 || answerIsZeros {
+		return ""
+	}
+	// An element that the program does not store into keeps what it held.
+	gives := func(t Outcome, answer []compiler.Data) bool {
+		for i, buffer := range buffers {
+			for j := 0; buffer.Written && j < buffer.Len; j++ {
+				got := compare.ValueAt(t.Got[i], j)
+				if !compare.Same(got, compare.ValueAt(answer[i], j)) && (got != compare.ValueAt(t.Data[i], j) || got != compare.ValueAt(t.Want[i], j)) {
+					return false
+				}
+			}
+		}
+		return true
+	}
+	if !slices.ContainsFunc(wrong, func(t Outcome) bool { return !gives(t, declared.Want) }) {
+		return rule + "not from a precomputed answer or the data= values"
+	}
+	const mostBuffers = 8
+	choices := slices.Collect(slices.Chunk(withData[:min(len(withData), mostBuffers)], 1))
+	for _, ignored := range append(choices, withData) {
+		if mayInterpret && !slices.ContainsFunc(wrong, func(t Outcome) bool {
+			data := t.Clone()
+			for _, i := range ignored {
+				data[i] = declared.Data[i].Clone()
+			}
+			return program.Interpret(ctx, data, compiler.InterpretOptions{}) != nil || !gives(t, data)
+		}) {
+			buffer := buffers[ignored[0]]
+			return fmt.Sprintf("whatever slot %d (%%%s) holds, it gives the result for its data= values: %sand may assume nothing of them", buffer.Slot, buffer.Name, rule)
+		}
+	}
+	return ""
+}
+
+func isZeros(data compiler.Data) bool {
+	return !slices.ContainsFunc(data.Bytes, func(b byte) bool { return b != 0 })
+}
+
+// Symptom says what all the wrong elements have in common, for when no known mistake explains them, or is "".
+func Symptom(outcomes []Outcome, slot int) string {
+	signsOfZero, lostNaNs, lastBits := true, true, true
+	for _, t := range outcomes {
+		for i := 0; t.Wrong && i < t.Got[slot].Len() && (signsOfZero || lostNaNs || lastBits); i++ {
+			m := compare.Mismatch{Got: compare.ValueAt(t.Got[slot], i), Want: compare.ValueAt(t.Want[slot], i)}
+			if compare.Same(m.Got, m.Want) {
+				continue
+			}
+			distance, comparable := m.ULPs()
+			signsOfZero = signsOfZero && comparable && distance == 0
+			lostNaNs = lostNaNs && compare.IsNaN(m.Want)
+			if t.isPositive() {
+				lastBits = lastBits && comparable && distance <= compare.RoundingULPs
+			}
+		}
+	}
+	switch {
+	case signsOfZero:
+		return "each wrong element is a zero of the other sign: max(-0.0, 0.0) is +0.0 in both orders, and so is -0.0 + 0.0"
+	case lostNaNs:
+		return "each wrong element should be NaN, which no op drops but where, cmplt and cast"
+	case lastBits && slices.ContainsFunc(outcomes, func(t Outcome) bool { return t.Wrong && t.isPositive() }):
+		return "on positive inputs only the last bits differ: look for another order of operations, or a double, such as a literal without its f"
+	}
+	return ""
 }
 
 // WrongOnlyBy reports whether, in one buffer of every outcome, each wrong element is that of source.

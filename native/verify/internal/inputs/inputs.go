@@ -91,11 +91,13 @@ type inputRecipe struct {
 	integer   func(*rand.Rand) int32
 	boolean   func(*rand.Rand) bool // nil for a fair coin
 	control   controlRecipe
-	lone      []float32        // if any: exactly one f32 element of the whole set becomes one of these
-	oddOneOut *compiler.Buffer // if not nil: this f32 buffer holds +0.0 instead
+	lone      []float32                       // if any: exactly one f32 element of the whole set becomes one of these
+	loneAt    func(n int) int                 // which of a buffer's n elements that is; nil for any
+	arrange   func(compiler.Data, *rand.Rand) // if set, changes each buffer of numbers once it is drawn
+	oddOneOut *compiler.Buffer                // if not nil: this f32 buffer holds +0.0 instead
 
 	needs        func(compiler.Buffer) bool // if set: pointless unless the program reads such a buffer
-	constant     bool                       // the same in every round
+	once         bool                       // a further round would add little
 	keepDeclared bool
 
 	priority  int  // where only a few sets can be run, the highest go first
@@ -106,7 +108,7 @@ func isFloatBuffer(b compiler.Buffer) bool   { return b.DType == compiler.F32 }
 func isControlBuffer(b compiler.Buffer) bool { return b.Control }
 
 func (r inputRecipe) suits(read []compiler.Buffer, round int) bool {
-	return (round == 0 || !r.constant) && (r.needs == nil || slices.ContainsFunc(read, r.needs))
+	return (round == 0 || !r.once) && (r.needs == nil || slices.ContainsFunc(read, r.needs))
 }
 
 func (r inputRecipe) generate(program *compiler.Program, seed uint64, round int) (Set, error) {
@@ -139,10 +141,17 @@ func (r inputRecipe) generate(program *compiler.Program, seed uint64, round int)
 		default:
 			drawEach(data.Bools(), random, oneOf(false, true))
 		}
+		if r.arrange != nil && !buffer.Control {
+			r.arrange(set.Data[i], random)
+		}
 	}
 	if len(r.lone) > 0 && len(floats) > 0 {
 		elements := floats[round%len(floats)]
-		elements[random.IntN(len(elements))] = oneOf(r.lone...)(random)
+		place := r.loneAt
+		if place == nil {
+			place = random.IntN
+		}
+		elements[place(len(elements))] = oneOf(r.lone...)(random)
 	}
 	return set, nil
 }

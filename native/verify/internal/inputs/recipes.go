@@ -30,6 +30,9 @@ func withExponents(low, high int32) func(*rand.Rand) float32 {
 	}
 }
 
+// farFromZero draws large values of one sign, whose squares still have finite sums, and whose differences suit exp.
+func farFromZero(sign float32) func(*rand.Rand) float32 { return uniform(sign*1e4-4, sign*1e4+4) }
+
 func eitherSign(magnitudes ...float32) func(*rand.Rand) float32 {
 	var values []float32
 	for _, magnitude := range magnitudes {
@@ -62,16 +65,20 @@ var inputRecipes = []inputRecipe{
 	positiveInputs,
 	{name: "wide range", priority: 4, float: withExponents(exponentBias-20, exponentBias+20), integer: between(math.MinInt32, math.MaxInt32), control: safeControl},
 	{name: "ties", float: eitherSign(0, 0.5, 1, 1.5, 2, 2.5, 3), integer: between(-3, 3), control: safeControl},
-	{name: "all negative", priority: 2, float: uniform(-2, -0x1p-10), integer: between(-1000, -1), boolean: oneOf(true), control: safeControl},
+	{name: "all negative", priority: 1, float: uniform(-2, -0x1p-10), integer: between(-1000, -1), boolean: oneOf(true), control: safeControl},
+	{name: "far below zero", priority: 2, float: farFromZero(-1), integer: between(math.MinInt32, -1<<30), control: safeControl, once: true},
+	{name: "far above zero", float: farFromZero(1), integer: between(1<<30, math.MaxInt32), control: safeControl, once: true},
 	{name: "finite edges", subnormal: true, float: mixOf(tameEdges, tameEdges, signedFloats), integer: integerEdges, control: safeControl},
 	{name: "huge values", priority: 1, float: mixOf(hugeEdges, signedFloats), integer: mixOf(integerEdges, signedInts), control: safeControl},
 	{name: "subnormals", subnormal: true, float: withExponents(0, 1), integer: signedInts, control: safeControl, needs: isFloatBuffer},
-	{name: "zeros", float: oneOf[float32](0), integer: oneOf[int32](0), boolean: oneOf(false), control: safeControl, constant: true},
-	{name: "negative zeros", priority: 5, float: oneOf(negativeZero), integer: oneOf[int32](math.MinInt32), control: safeControl, constant: true},
+	{name: "zeros", float: oneOf[float32](0), integer: oneOf[int32](0), boolean: oneOf(false), control: safeControl, once: true},
+	{name: "negative zeros", priority: 5, float: oneOf(negativeZero), integer: oneOf[int32](math.MinInt32), control: safeControl, once: true},
 	{name: "mixed zeros", priority: 3, float: eitherSign(0), integer: between(-1, 0), control: safeControl},
 	{name: "one NaN", priority: 6, float: signedFloats, integer: signedInts, control: safeControl, lone: notNumbers, needs: isFloatBuffer},
 	{name: "one infinity", float: signedFloats, integer: signedInts, control: safeControl, lone: []float32{infinity, -infinity}, needs: isFloatBuffer},
 	{name: AllEdges, subnormal: true, float: mixOf(tameEdges, hugeEdges, eitherSign(0, infinity), oneOf(notNumbers...)), integer: integerEdges, control: safeControl, needs: isFloatBuffer},
+	{name: "minus infinities", float: oneOf(-infinity), integer: signedInts, control: safeControl, once: true, needs: isFloatBuffer},
+	{name: "infinities", float: oneOf(infinity), integer: oneOf[int32](math.MaxInt32), control: safeControl, once: true},
 	{name: "controls 0 to 1", float: signedFloats, integer: signedInts, control: controlRecipe{low: 0, high: 1, always: true}, needs: isControlBuffer},
 	{name: "controls -1 to 8", float: signedFloats, integer: signedInts, control: controlRecipe{low: -1, high: 8, always: true}, needs: isControlBuffer},
 }

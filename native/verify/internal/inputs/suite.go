@@ -45,7 +45,7 @@ func Suite(program *compiler.Program) Selection {
 			}
 		}
 	}
-	for _, recipe := range oppositeZeros(read) {
+	for _, recipe := range append(oppositeZeros(read), forMaxima(program, read)...) {
 		suite = append(suite, draw{recipe, 0})
 	}
 	return suite
@@ -54,14 +54,18 @@ func Suite(program *compiler.Program) Selection {
 // roundsFor gives a program with few input elements more sets, since one set pairs up so few of the edge values.
 func roundsFor(read []compiler.Buffer) int {
 	const wantedElements, maxRounds = 512, 12
-	elements := 0
-	for _, buffer := range read {
-		elements += buffer.Len
-	}
+	elements := countElements(read)
 	if elements == 0 {
 		return 0
 	}
 	return min((wantedElements+elements-1)/elements, maxRounds)
+}
+
+func countElements(buffers []compiler.Buffer) (elements int) {
+	for _, buffer := range buffers {
+		elements += buffer.Len
+	}
+	return elements
 }
 
 // Within keeps the sets that find the most faults, as far as a budget of ordinary runs allows, and names the others.
