@@ -56,7 +56,7 @@ Without one: check every plan, as plain and as tuned C, on the same inputs.`,
 	}
 	flags := v.cmd.Flags()
 	flags.Uint64Var(&v.options.Seed, "seed", 1, "seed of the random and edge inputs")
-	flags.StringVar(&v.save, "save", "", "keep the failing inputs in this `folder`")
+	flags.StringVar(&v.save, "save", "", "keep the failing inputs, and the outputs got and wanted, in this `folder`")
 	flags.StringVar(&v.replay, "replay", "", "run only the declared data and the inputs that --save kept in this `folder`")
 	flags.BoolVar(&v.options.NoRules, "no-rules", false, "lift the rules on size and loops, allow malloc, and ignore what kernel cannot reach")
 	flags.StringVar(&v.cflags, "cflags", "", "C compiler `flags` for the kernel, after the baseline's")
@@ -114,7 +114,7 @@ func (v *verifyCommand) checkPlans(program *compiler.Program, replay *verify.Inp
 	if err != nil {
 		return err
 	}
-	return v.finish(program, report.String(), report.Verified(), report.FailingInputs())
+	return v.finish(program, report.String(), report.Verified(), report)
 }
 
 func (v *verifyCommand) checkKernel(program *compiler.Program, replay *verify.InputSet) (err error) {
@@ -137,10 +137,10 @@ func (v *verifyCommand) checkKernel(program *compiler.Program, replay *verify.In
 	if err != nil {
 		return err
 	}
-	return v.finish(program, report.String(), report.OK(), report.FailingInputs())
+	return v.finish(program, report.String(), report.OK(), report)
 }
 
-func (v *verifyCommand) finish(program *compiler.Program, report string, ok bool, failing *verify.InputSet) error {
+func (v *verifyCommand) finish(program *compiler.Program, report string, ok bool, failing failedRun) error {
 	out := v.cmd.OutOrStdout()
 	lastLine, tone := strings.LastIndexByte(report, '\n')+1, red
 	if ok {
@@ -150,8 +150,8 @@ func (v *verifyCommand) finish(program *compiler.Program, report string, ok bool
 	if ok {
 		return nil
 	}
-	if v.save != "" && failing != nil {
-		command, err := v.keep(program, *failing)
+	if v.save != "" && failing.FailingInputs() != nil {
+		command, err := v.keep(program, failing)
 		if err != nil {
 			return fmt.Errorf("--save: %w", err)
 		}
@@ -161,8 +161,8 @@ func (v *verifyCommand) finish(program *compiler.Program, report string, ok bool
 }
 
 // keep saves the failing inputs, and a file that came from standard input, and returns the command that replays them.
-func (v *verifyCommand) keep(program *compiler.Program, failing verify.InputSet) (string, error) {
-	if err := verify.SaveInputs(v.save, program, failing); err != nil {
+func (v *verifyCommand) keep(program *compiler.Program, failing failedRun) (string, error) {
+	if err := saveFailure(v.save, program, failing); err != nil {
 		return "", err
 	}
 	words := []string{"uirjit", "verify"}

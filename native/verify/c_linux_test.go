@@ -220,6 +220,24 @@ func TestLiftedRulesAreListedAndBindOtherwise(t *testing.T) {
 	s.expect(t, BrokenRule.String(), "`exit`")
 }
 
+func TestTheMathInTheDocsIsTheLanguages(t *testing.T) {
+	t.Parallel()
+	page, err := os.ReadFile("../../docs/language.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, source, _ := strings.Cut(string(page), "```c\n")
+	source, _, _ = strings.Cut(source, "```")
+	source += `void kernel(float *x, float *y) {
+		for (int i = 0; i < 4096; i++) y[i] = uir_exp2(x[i]), y[4096 + i] = uir_log2(x[i]), y[8192 + i] = uir_sqrt(x[i]), y[12288 + i] = uir_sin(x[i]);
+	}`
+	text, err := os.ReadFile(filepath.Join(kernelData, "programs/math.uir"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	specimen{source: []byte(source), program: parseForC(t, string(text))}.expect(t, "verified")
+}
+
 func TestATimedKernelMayUseFor(t *testing.T) {
 	t.Parallel()
 	s := loadSpecimen(t, "faulty/rule_loop.c")

@@ -95,7 +95,7 @@ func TestWhatIsWrittenReadsBack(t *testing.T) {
 			if copy(data.Bytes, "\x01\x00\x01\x01"); dtype != compiler.Bool {
 				data.Bytes[4], data.Bytes[6], data.Bytes[7] = 1, 0x80, 0x7f // a signalling NaN
 			}
-			if err := WriteAll([]Output{{path, data}}); err != nil {
+			if err := WriteAll([]Output{{Path: path, Data: data}}); err != nil {
 				t.Fatal(err)
 			}
 			file, _ := os.ReadFile(path)
@@ -113,7 +113,7 @@ func TestOneBadOutputLeavesEveryFileAsItWas(t *testing.T) {
 	if err := os.WriteFile(old, []byte("precious"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	err := WriteAll([]Output{{old, data}, {bad, data}})
+	err := WriteAll([]Output{{Path: old, Data: data}, {Path: bad, Data: data}})
 	contents, _ := os.ReadFile(old)
 	if entries, _ := os.ReadDir(dir); err == nil || !strings.Contains(err.Error(), bad) || string(contents) != "precious" || len(entries) != 1 {
 		t.Errorf("got %v, and left %q in %v", err, contents, entries)
@@ -128,7 +128,7 @@ func TestAnOutputKeepsItsLinkAndMode(t *testing.T) {
 	if os.WriteFile(target, nil, 0o600) != nil || os.Symlink(target, link) != nil {
 		t.Fatal("cannot set up")
 	}
-	err := WriteAll([]Output{{link, compiler.NewData(compiler.F32, 1)}})
+	err := WriteAll([]Output{{Path: link, Data: compiler.NewData(compiler.F32, 1)}})
 	if info, _ := os.Stat(target); err != nil || info.Size() != 4 || info.Mode().Perm() != 0o600 {
 		t.Errorf("got %v, and %d bytes with mode %v", err, info.Size(), info.Mode())
 	}

@@ -3,20 +3,24 @@ package bufferio
 import (
 	"bufio"
 	"cmp"
+	"encoding/binary"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"codeberg.org/sbinet/npyio/npy"
 	"github.com/uirjit/uirjit/compiler"
 )
 
-// Output is a buffer and the file that it goes to: a one-dimensional .npy if the name ends so, and else raw.
+// Output is a buffer and the file that it goes to: a .npy if the name ends so, and else raw.
 type Output struct {
-	Path string
-	Data compiler.Data
+	Path  string
+	Data  compiler.Data
+	Shape []int // of a .npy; nil for one dimension
 }
 
 // WriteAll writes each output beside its path, and only when all are complete renames them into place. So a path holds
@@ -25,7 +29,7 @@ func WriteAll(outputs []Output) error { return writeAll(outputs, encode) }
 
 // WriteFile writes any one file as safely as WriteAll does.
 func WriteFile(path string, contents []byte) error {
-	return writeAll([]Output{{path, compiler.Data{Bytes: contents}}}, encodeRaw)
+	return writeAll([]Output{{Path: path, Data: compiler.Data{Bytes: contents}}}, encodeRaw)
 }
 
 func writeAll(outputs []Output, encode func(io.Writer, Output) error) error {
@@ -90,14 +94,23 @@ func encodeRaw(w io.Writer, output Output) error {
 }
 
 func encode(w io.Writer, output Output) error {
-	switch data := output.Data; {
-	case !isNumPyName(output.Path):
-		return encodeRaw(w, output)
-	case data.DType == compiler.F32:
-		return npy.Write(w, data.F32())
-	case data.DType == compiler.I32:
-		return npy.Write(w, data.I32())
-	default:
-		return npy.Write(w, data.Bools())
+	if isNumPyName(output.Path) {
+		if _, err := w.Write(numPyHeader(output)); err != nil {
+			return err
+		}
 	}
+	return encodeRaw(w, output)
+}
+
+// numPyHeader is written here because npyio cannot give a flat slice a shape.
+func numPyHeader(output Output) []byte {
+	const alignment = 64
+	extents := fmt.Sprintf("%d,", output.Data.Len())
+	if len(output.Shape) > 1 {
+		extents = strings.ReplaceAll(strings.Trim(fmt.Sprint(output.Shape), "[]"), " ", ", ")
+	}
+	text := fmt.Sprintf("{'descr': '<%s', 'fortran_order': False, 'shape': (%s), }", numPyCodes[output.Data.DType], extents)
+	start := append(npy.Magic[:], 1, 0) // the version, which the text's length follows
+	text += strings.Repeat(" ", alignment-1-(len(start)+2+len(text))%alignment) + "\n"
+	return append(binary.LittleEndian.AppendUint16(start, uint16(len(text))), text...)
 }
