@@ -136,7 +136,7 @@ func (m *evaluator) block(body []loops.Stmt) {
 
 func (m *evaluator) loop(loop loops.For) {
 	count := m.index(loop.Count)
-	if loop.Mode != loops.Parallel {
+	if loop.Mode != loops.Parallel || loop.Relay != nil {
 		for i := range count {
 			m.vars[loop.Var] = i
 			m.block(loop.Body)

@@ -67,7 +67,7 @@ func (w *stepWriter) step(kind int) schedule.Step {
 	case 7:
 		return pick(r, schedule.Spill{Axis: w.axis(), Inside: place}, schedule.Spill{Axis: w.axis(), Every: 1 + r.IntN(5), Inner: newAxis, Inside: place})
 	case 8:
-		return schedule.ExactSum{Axis: w.axis(), Size: 1 + r.IntN(12), Lanes: pick(r, 4, 4, 8), Ahead: r.IntN(2) == 0}
+		return schedule.ExactSum{Axis: w.axis(), Size: 1 + r.IntN(12), Lanes: pick(r, 4, 4, 8), Ahead: r.IntN(2) == 0, Relay: pick(r, 0, 0, 2, 5)}
 	case 9:
 		return schedule.Cut{Axis: w.axis(), At: []int{1 + r.IntN(4), 3 + r.IntN(9)}[:1+r.IntN(2)]}
 	case 10, 11:

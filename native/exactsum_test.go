@@ -19,6 +19,9 @@ var sumTrials = flag.Int("sums", 30000, "how many hard sums to take at each vect
 // Both lengths leave the last tile partly empty at each width. Only the longer sum has the shortcut.
 const shortSum, longSum = 1024 + 7*64 + 5, 8192 + 7*64 + 5
 
+// relayedSum is long enough for four threads to take turns.
+const relayedSum = 50_003
+
 func sumProgram(t *testing.T, terms int) *compiler.Program {
 	return parse(t, fmt.Sprintf(`
 		%%xs = buffer %d dtype=f32 slot=0
@@ -111,6 +114,20 @@ func oneSidedSum(r *rand.Rand, x []float32) {
 	}
 }
 
+// spoiledSum aims at the shortcut in a relay. A pair that cancels moves the true total, perhaps to another binade, but not its estimate.
+func spoiledSum(r *rand.Rand, x []float32) {
+	oneSidedSum(r, x)
+	places := 2 << r.IntN(23)
+	if r.IntN(2) == 0 {
+		// The start and the next tile's terms together come close to the top of the binade.
+		x[0] = math.Float32frombits(math.Float32bits(x[0]) | (1<<23 - 1) - r.Uint32N(uint32(places)))
+		fill(x[1024:], math.Copysign(0, float64(x[0])))
+		x[1100] = float32(math.Copysign(math.Ldexp(float64(r.IntN(places)), exponentField(x[0])-150), float64(x[0])))
+	}
+	x[64] = x[0] * float32(places) * r.Float32()
+	x[65] = -x[64]
+}
+
 // randomSum fills x with terms of any one scale: of mixed signs or of one, or such that most guesses fail.
 func randomSum(r *rand.Rand, x []float32) {
 	scale, bias, cancels := math.Ldexp(1, r.IntN(260)-140), []float64{0, 0.1, 1, -1}[r.IntN(4)], r.IntN(len(x))*r.IntN(2)
@@ -153,6 +170,33 @@ func TestLongSumsKeepTheirOrder(t *testing.T) {
 	}
 }
 
+// With more threads than CPUs, some lose theirs in the middle of a block, and others must take it over.
+func TestThreadsShareOneSum(t *testing.T) {
+	program := sumProgram(t, relayedSum)
+	for i, threads := range []int{2, 3, 5} {
+		options := Options{Threads: threads, VectorBytes: vectorWidths[i%len(vectorWidths)]}
+		target, err := options.Target()
+		must(t, err)
+		if code, err := program.RenderTuned(compiler.Auto, target); err != nil || !strings.Contains(code.Source, "uir_relay_sum") {
+			t.Fatalf("%d threads take no relay: %v", threads, err)
+		}
+		kernel, trials := compile(t, program, options), *sumTrials*shortSum/relayedSum
+		for _, terms := range []func(*rand.Rand, []float32){hardSum, spoiledSum} {
+			must(t, firstWrongSum(t, program, kernel, trials, terms))
+		}
+		must(t, firstWrongSum(t, program, kernel, trials/20, randomSum))
+	}
+}
+
+// A thread that claims the first block and then stops for good must not hold up the other.
+func TestARelayTakesOverAnAbandonedBlock(t *testing.T) {
+	program := sumProgram(t, relayedSum)
+	stalled := mutated(t, program, 16, mutant{old: "#define uir_claim(relay) ", new: `static int claims;
+#define uir_claim(relay) (++claims % 7 == 1 ? uir_claim_one(relay) : 0, uir_claim_one(relay))
+#define uir_claim_one(relay) `})
+	must(t, firstWrongSum(t, program, stalled, 20, randomSum))
+}
+
 // mutant is a change to the C of a sum.
 type mutant struct{ name, old, new string }
 
@@ -163,7 +207,7 @@ func TestHardSumsCatchEveryMutant(t *testing.T) {
 		{"the starts may differ in binade", "differ = (", "differ = {0}, unused = ("},
 		{"a total may climb any distance", "together & within", "together"},
 		{"a total may climb three binades", "climb - 3 * BINADE", "climb - 4 * BINADE"},
-		{"any start may climb two binades", "off & lanes.of[COARSE][j]", "0"},
+		{"any start may climb two binades", "off & folds->coarse[j]", "0"},
 		{"the reach goes beyond the bracket", "MARGIN - 4", "MARGIN * 2"},
 		{"the end may be subnormal", " & -(end & EXPONENT)", ""},
 		{"the end may overflow", "normal & finite", "normal"},
@@ -173,28 +217,40 @@ func TestHardSumsCatchEveryMutant(t *testing.T) {
 		{"a term may tie", "-left | tied", "-left"},
 		{"the result may leave the binade", " || (sum ^ start) >> 23", ""},
 	})
+	catchMutants(t, relayedSum, spoiledSum, []mutant{
+		{"the estimate may be in another binade", "total.bits ^ tile->before.bits", "0"},
+		{"the true total may leave its binade", "end ^ total.bits", "0"},
+	})
 }
 
 func catchMutants(t *testing.T, length int, terms func(*rand.Rand, []float32), mutants []mutant) {
-	const asKernel = "#define kernel tuned_kernel\n%s\n#undef kernel\nvoid kernel(float *x, float *y) { uir_entry((void *[]){x, y}, 0, 0); }"
 	program := sumProgram(t, length)
 	for _, width := range vectorWidths {
-		target, err := Options{Threads: 1, VectorBytes: width}.Target()
-		must(t, err)
-		code, err := program.RenderTuned(compiler.Auto, target)
-		must(t, err)
 		for _, m := range mutants {
 			t.Run(fmt.Sprint(width, " bytes, ", m.name), func(t *testing.T) {
 				t.Parallel()
-				if n := strings.Count(code.Source, m.old); n != 1 {
-					t.Fatalf("the C has %q %d times", m.old, n)
-				}
-				source := fmt.Sprintf(asKernel, strings.Replace(code.Source, m.old, m.new, 1))
-				wrong := firstWrongSum(t, program, compileC(t, program, source, toolchain.TunedFlags(width)...), *sumTrials, terms)
+				wrong := firstWrongSum(t, program, mutated(t, program, width, m), *sumTrials, terms)
 				if t.Log(wrong); wrong == nil {
 					t.Error("no sum was wrong")
 				}
 			})
 		}
 	}
+}
+
+// mutated builds the changed C of a sum. Its two threads run one after the other.
+func mutated(t *testing.T, program *compiler.Program, width int, m mutant) *Kernel {
+	const asKernel = `#define kernel tuned_kernel
+%s
+#undef kernel
+static void in_turn(int32_t threads, int32_t tasks, uir_task body, void *ctx) { while (tasks--) body(tasks, 0, ctx); }
+void kernel(float *x, float *y) { uir_entry((void *[]){x, y}, 0, in_turn); }`
+	target, err := Options{Threads: 2, VectorBytes: width}.Target()
+	must(t, err)
+	code, err := program.RenderTuned(compiler.Auto, target)
+	must(t, err)
+	if n := strings.Count(code.Source, m.old); n != 1 {
+		t.Fatalf("the C has %q %d times", m.old, n)
+	}
+	return compileC(t, program, fmt.Sprintf(asKernel, strings.Replace(code.Source, m.old, m.new, 1)), toolchain.TunedFlags(width)...)
 }

@@ -53,6 +53,9 @@ func operand(text string) string {
 }
 
 func (fn *function) expr(e *loops.Expr) string {
+	if vector, element := e.Scaling(); element != nil {
+		return fn.use("uir_scale_x16") + "(" + fn.expr(vector) + ", " + fn.expr(element.Args[0]) + ")"
+	}
 	start, args := len(fn.helpers), make([]string, len(e.Args))
 	for i, arg := range e.Args {
 		args[i] = fn.expr(arg)

@@ -2,6 +2,7 @@ package cgen
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/uirjit/uirjit/compiler/internal/affine"
@@ -165,8 +166,14 @@ func (fn *function) parallel(loop loops.For) {
 			inner.line("char *own = host.arena + %d + (int64_t)worker * %d;", memory.SharedBytes, memory.PrivateBytes)
 		}
 	}
-	inner.bind(loop.Var, "task")
-	inner.block(loop.Body)
+	tasks := fn.index(loop.Count)
+	if loop.Relay != nil {
+		inner.relay(loop)
+		tasks = strconv.Itoa(loop.Relay.Threads)
+	} else {
+		inner.bind(loop.Var, "task")
+		inner.block(loop.Body)
+	}
 	head := fmt.Sprintf("struct %[1]s_args { %[2]s; };\n%[3]s void %[1]s(int32_t task, %[4]svoid *ctx)",
 		nameMark, join(captures, declaration, "; ", "char unused"), fn.linkage(), worker)
 	name := fn.refer(fn.define("loop", definition{text: fmt.Sprintf("%s {\n%s}\n", head, inner.String()), prototype: head, needs: inner.needs}))
@@ -175,7 +182,15 @@ func (fn *function) parallel(loop loops.For) {
 	if !fn.tuned {
 		run = fn.use("uir_parallel_for") + "("
 	}
-	fn.line("%s%s, %s, &(struct %[3]s_args){%s});", run, fn.index(loop.Count), name, join(captures, outerName, ", ", "0"))
+	fn.line("%s%s, %s, &(struct %[3]s_args){%s});", run, tasks, name, join(captures, outerName, ", ", "0"))
+}
+
+// relay prints the loop in which one thread claims iterations until none is left.
+func (fn *function) relay(loop loops.For) {
+	counter := fn.newName(loop.Var.Name)
+	fn.atoms[loop.Var] = counter
+	claim := fn.call("claim", fn.arrays[loop.Relay.Total])
+	fn.braces(fmt.Sprintf("for (%s %s; (%[2]s = %s) < %s;) ", fn.indexType, counter, claim, fn.index(loop.Count)), func() { fn.block(loop.Body) })
 }
 
 // maxNamedDefinitions is how many definitions keep the program's names before sharing code matters more.

@@ -114,14 +114,18 @@ func (fn *function) exactSum(s loops.ExactSum) {
 		streams = append(streams, "&"+fn.element(span.Array, span.Index))
 	}
 	ahead, shortcut := "0", "0"
-	if s.Shortcut {
-		shortcut = fn.use("uir_" + wide("add_at_once", s.Lanes))
-	}
 	if len(streams) > 0 {
 		ahead = "(const void *[]){" + strings.Join(streams, ", ") + "}"
 	}
-	fn.line("%s;", fn.call(wide("exact_sum", s.Lanes), fn.arrays[s.Total], fn.arrays[s.Misses], "&"+fn.element(s.Terms.Array, s.Terms.Index),
-		fn.index(s.Skip), strconv.Itoa(s.Terms.Len), ahead, strconv.Itoa(len(streams)), shortcut))
+	terms := strings.Join([]string{"&" + fn.element(s.Terms.Array, s.Terms.Index), fn.index(s.Skip), strconv.Itoa(s.Terms.Len), ahead, strconv.Itoa(len(streams))}, ", ")
+	if s.Turn != nil {
+		fn.line("%s;", fn.call(wide("relay_sum", s.Lanes), fn.arrays[s.Total], fn.index(s.Turn), terms))
+		return
+	}
+	if s.Shortcut {
+		shortcut = fn.use("uir_" + wide("add_at_once", s.Lanes))
+	}
+	fn.line("%s;", fn.call(wide("exact_sum", s.Lanes), fn.arrays[s.Total], fn.arrays[s.Misses], terms, shortcut))
 }
 
 func (fn *function) declare(d loops.Declare) {

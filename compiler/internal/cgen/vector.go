@@ -48,14 +48,14 @@ func (fn *function) laneOp(e *loops.Expr, args []string) string {
 	panic(fmt.Sprintf("cgen: expression of kind %d is not linearized", e.Kind))
 }
 
-// joined prints a vector that is made of groups of four lanes.
+// joined prints a vector that is made of shorter ones.
 func (fn *function) joined(e *loops.Expr, groups []string) string {
-	helper := "join" + strconv.Itoa(len(groups))
+	helper := wide("join"+strconv.Itoa(len(groups)), e.Lanes)
 	if e.DType == ir.F32 {
 		return fn.call(helper, groups...)
 	}
 	for i, group := range groups {
-		groups[i] = cast(fn.valueType(ir.F32, 4), group)
+		groups[i] = cast(fn.valueType(ir.F32, e.Args[0].Lanes), group)
 	}
 	return cast(fn.valueType(e.DType, e.Lanes), fn.call(helper, groups...))
 }

@@ -145,7 +145,7 @@ func WrittenBeforeRead(p *loops.Program) error {
 		case loops.Declare:
 			written[s.Array] = s.Zero
 		case loops.ExactSum:
-			read = append(read, s.Total, s.Misses, s.Terms.Array)
+			read = append(read, loops.Arrays(s)...)
 		case *loops.Call:
 			for _, span := range s.Reads {
 				read = append(read, span.Array)

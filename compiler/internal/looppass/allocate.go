@@ -9,6 +9,8 @@ import (
 
 const (
 	cacheLine = 64
+	// privateGap keeps a core's prefetcher, which runs on past the end of a temporary, from taking lines of the next thread's.
+	privateGap = 4096
 	// Small temporaries go on the stack, where the C compiler can turn them into registers, up to a total.
 	maxStackArray = 1 << 10
 	maxStackTotal = 1 << 16
@@ -70,6 +72,9 @@ func Allocate(p *loops.Program, arena bool, threads int) {
 		if !l.declared && l.named {
 			declares[l.first.begin] = append(declares[l.first.begin], loops.Declare{Array: a})
 		}
+	}
+	if private.size > 0 {
+		private.size += privateGap
 	}
 	p.Memory.SharedBytes, p.Memory.PrivateBytes = shared.size, private.size
 	p.Memory.StackBytes += stackBelow

@@ -30,6 +30,7 @@ type linearizer struct {
 	*loops.Builder
 	scopes   []*scope
 	uses     map[*loops.Expr]int
+	scalings map[*loops.Expr]int // of a broadcast's uses, the products that can load it themselves
 	heights  map[*loops.Expr]int // the longest chain of folds at and beneath each node
 	fusable  map[fusionKey][]*loops.Expr
 	counters map[*affine.Var]bool // of the nest and of its folds
@@ -46,13 +47,14 @@ type fusionKey struct {
 // scope is the body of an open loop, or of the statement itself.
 type scope struct {
 	counter *affine.Var
+	folds   bool // it is the innermost loop of a fold
 	body    []loops.Stmt
 	values  map[*loops.Expr]*loops.Expr
 	atoms   map[*affine.Atom]bool
 }
 
 func newLinearizer(b *loops.Builder, s loops.Stmt) *linearizer {
-	l := &linearizer{Builder: b, uses: map[*loops.Expr]int{}, heights: map[*loops.Expr]int{}, fusable: map[fusionKey][]*loops.Expr{}, counters: map[*affine.Var]bool{}}
+	l := &linearizer{Builder: b, uses: map[*loops.Expr]int{}, scalings: map[*loops.Expr]int{}, heights: map[*loops.Expr]int{}, fusable: map[fusionKey][]*loops.Expr{}, counters: map[*affine.Var]bool{}}
 	for _, root := range loops.Values(s) {
 		l.uses[root]++
 	}
@@ -60,6 +62,9 @@ func newLinearizer(b *loops.Builder, s loops.Stmt) *linearizer {
 		for _, arg := range e.Args {
 			l.uses[arg]++
 			l.heights[e] = max(l.heights[e], l.heights[arg])
+		}
+		if _, broadcast := e.Scaling(); broadcast != nil {
+			l.scalings[broadcast]++
 		}
 		if e.Kind == loops.Fold {
 			l.heights[e]++
@@ -231,7 +236,9 @@ func (l *linearizer) tree(e *loops.Expr) (*loops.Expr, int) {
 		height = max(height, below+1)
 	}
 	tree := l.Like(e, e.Form, args)
-	if !hoisted && l.uses[e] == 1 && height < maxDepth || e.Kind == loops.Position || e.Kind == loops.Negative {
+	// No store comes between the products of one trip of a fold, so each may load their common factor again.
+	reloaded := home.folds && l.uses[e] == l.scalings[e]
+	if !hoisted && (l.uses[e] == 1 && height < maxDepth || reloaded) || e.Kind == loops.Position || e.Kind == loops.Negative {
 		return tree, height
 	}
 	local := localFor(e)
@@ -256,6 +263,7 @@ func (l *linearizer) folds(group []*loops.Expr, accumulators []*loops.Local) {
 		steps = max(steps, len(fold.Terms()))
 	}
 	l.loop(group[0].Over, func() {
+		l.innermost().folds = true
 		var terms []*loops.Expr
 		for _, fold := range group {
 			terms = append(terms, fold.Terms()...)

@@ -248,3 +248,16 @@ func (e *Expr) Start() *Expr { return e.Args[0] }
 
 // Terms is what a fold takes in at each step.
 func (e *Expr) Terms() []*Expr { return e.Args[1:] }
+
+// Scaling returns the operands of a product of the widest f32 vector and a broadcast load, which is one instruction. For
+// any other expression it returns nil.
+func (e *Expr) Scaling() (vector, broadcast *Expr) {
+	if e.Kind == Apply && e.Op == ir.Mul && e.DType == ir.F32 && e.Lanes == 16 {
+		for i, arg := range e.Args {
+			if arg.Kind == Broadcast && arg.Args[0].Kind == Load {
+				return e.Args[1-i], arg
+			}
+		}
+	}
+	return nil, nil
+}

@@ -126,7 +126,23 @@ type For struct {
 	Mode     Mode
 	Body     []Stmt
 	Captures *Captures // of a parallel loop, once it is converted to a closure
+	Relay    *Relay    // of a parallel loop, if it has one
 }
+
+// Relay has a few threads claim the iterations of a parallel loop in order, so that each can pass a total to the next. An
+// iteration may run more than once, and so has no effect but that of its ExactSum.
+type Relay struct {
+	// Total has RelayLen elements: the total, and then zeros in which the threads keep track of each other.
+	Total   *Array
+	Threads int
+}
+
+// The C helpers fix these.
+const (
+	RelayLen        = 16
+	MaxRelayThreads = 4
+	MaxRelayTerms   = 8192 // in one iteration
+)
 
 // unknownTrips stands in for a count that is only known at run time.
 const unknownTrips = 1024
@@ -191,10 +207,12 @@ type ExactSum struct {
 	Total *Array
 	// Misses is one i32, at first 0, in which the statement remembers how well its guesses have gone.
 	Misses *Array
-	Terms  Span
-	Skip   *affine.Expr
-	Lanes  int
-	Ahead  []Span // prefetched meanwhile; they may reach past their arrays
+	// Turn is set in place of Misses in a loop with a Relay, and is the loop's counter.
+	Turn  *affine.Expr
+	Terms Span
+	Skip  *affine.Expr
+	Lanes int
+	Ahead []Span // prefetched meanwhile; they may reach past their arrays
 	// Shortcut first tries a quicker method, which suits terms of one sign once the total has outgrown them.
 	Shortcut bool
 }

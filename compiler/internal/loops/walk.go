@@ -153,7 +153,9 @@ func Indexes(s Stmt) []*affine.Expr {
 	case For:
 		indexes = append(indexes, s.Count)
 	case ExactSum:
-		indexes = append(indexes, s.Skip)
+		if indexes = append(indexes, s.Skip); s.Turn != nil {
+			indexes = append(indexes, s.Turn)
+		}
 	case Bind:
 		if s.Index == nil {
 			return []*affine.Expr{s.Atom.Of}
@@ -181,7 +183,9 @@ func Arrays(s Stmt) []*Array {
 	}
 	var arrays []*Array
 	if sum, ok := s.(ExactSum); ok {
-		arrays = append(arrays, sum.Total, sum.Misses)
+		if arrays = append(arrays, sum.Total); sum.Misses != nil {
+			arrays = append(arrays, sum.Misses)
+		}
 	}
 	for _, e := range Nodes(Values(s)...) {
 		if e.Array != nil {

@@ -20,17 +20,20 @@ const (
 
 // ExactSum adds the terms of an f32 sum in vectors of Lanes, by a method that keeps every bit: see docs/exact-sum.md.
 // It takes them in blocks, each of Size iterations of Axis with all the fold's axes inside that. Unless a block lies in
-// memory in order, a nest of its own computes it first. With Ahead, the sum prefetches what comes next.
+// memory in order, a nest of its own computes it first. With Ahead, the sum prefetches what comes next. With Relay,
+// that many threads take the blocks in turn.
 type ExactSum struct {
 	Axis  Axis
 	Size  int
 	Lanes int
 	Ahead bool
+	Relay int
 }
 
 func (step ExactSum) syntax(t *text) Step {
 	t.word("exactsum").axis(&step.Axis).word("by").number(&step.Size).word("lanes").number(&step.Lanes)
 	step.Ahead = t.optional("ahead", step.Ahead)
+	t.numberAfter("relay", &step.Relay)
 	return step
 }
 
@@ -46,19 +49,51 @@ func (step ExactSum) apply(s *state) error {
 	if extent := fold.Over[depth].Extent(); step.Size <= 0 || step.Size > extent {
 		return fmt.Errorf("a block must have from 1 to %d iterations", extent)
 	}
+	if step.Relay != 0 {
+		if err := step.checkRelay(s.site, affine.Volume(fold.Over[depth+1:])); err != nil {
+			return err
+		}
+		s.relayed = true
+	}
 	if len(nest.Vars) > 0 {
 		if err := s.open(s.axisOf(last(nest.Vars))); err != nil {
 			return err
 		}
 	}
 	total, start := temporary(s.Builder, fold.Start(), nil, 0, nameOf(fold, nest), "the total of a long sum")
-	misses, none := temporary(s.Builder, s.Const(ir.I32, 0), nil, 0, "misses", "a long sum backs off when its guesses fail")
-	sum := loops.ExactSum{Total: total.Array, Misses: misses.Array, Lanes: step.Lanes, Shortcut: affine.Volume(fold.Over) >= minShortcutTerms}
+	sum := loops.ExactSum{Total: total.Array, Lanes: step.Lanes, Shortcut: affine.Volume(fold.Over) >= minShortcutTerms}
+	before := []loops.Stmt{child{Nest: start}}
+	if step.Relay == 0 {
+		misses, none := temporary(s.Builder, s.Const(ir.I32, 0), nil, 0, "misses", "a long sum backs off when its guesses fail")
+		sum.Misses, before = misses.Array, append(before, none)
+	}
 	blocks := step.blocks(s, fold.Terms()[0], fold.Over[depth:], sum)
 	s.rewrite(s.Replacing(fold, total))
-	s.body = slices.Concat([]loops.Stmt{child{Nest: start}, none}, s.Loops(fold.Over[:depth], blocks...), s.body)
+	s.body = slices.Concat(before, s.Loops(fold.Over[:depth], blocks...), s.body)
 	s.made = append(s.made, total)
 	return nil
+}
+
+func (step ExactSum) checkRelay(site *Site, termsPerIteration int) error {
+	switch {
+	case site.Threaded:
+		return errThreaded
+	case step.Relay < 2 || step.Relay > loops.MaxRelayThreads:
+		return fmt.Errorf("a relay takes from 2 to %d threads", loops.MaxRelayThreads)
+	case step.Size*termsPerIteration > loops.MaxRelayTerms:
+		return fmt.Errorf("a block of a relay has at most %d terms", loops.MaxRelayTerms)
+	}
+	return nil
+}
+
+// relay returns the loop in which threads take the blocks of a sum in turn, after the nest that clears their records.
+func (step ExactSum) relay(s *state, block *affine.Var, body []loops.Stmt, sum loops.ExactSum) []loops.Stmt {
+	sum.Turn, sum.Total.Len = block.Expr(), loops.RelayLen
+	i := s.Space.Counter("i", loops.RelayLen-1)
+	cleared := loops.Nest{Vars: []*affine.Var{i}, Stores: []loops.Store{{Array: sum.Total, Index: i.Expr().Plus(1), Value: s.Const(ir.F32, 0)}}}
+	loop := s.Loop(block, append(body, sum)...)
+	loop.Mode, loop.Relay = loops.Parallel, &loops.Relay{Total: sum.Total, Threads: step.Relay}
+	return []loops.Stmt{cleared, loop}
 }
 
 // blocks returns the loop that hands sum the terms along some counters. The last block moves back, so that one piece of
@@ -79,6 +114,9 @@ func (step ExactSum) blocks(s *state, term *loops.Expr, over []*affine.Var, sum 
 		terms, computed = temporary(s.Builder, term, layout, 0, "terms", "a block of a long sum's terms")
 		body, lead = []loops.Stmt{child{computed, true}}, size
 	}
+	if step.Relay > 0 {
+		lead = step.Relay * size
+	}
 	span := func(load *loops.Expr, offset int) loops.Span {
 		origin := s.Rewriter()
 		for _, v := range layout {
@@ -91,6 +129,9 @@ func (step ExactSum) blocks(s *state, term *loops.Expr, over []*affine.Var, sum 
 		if step.Ahead && load.DType != ir.Bool && InSequence(load, layout) && !load.Vars.HasAny(foldCounters(term)...) {
 			sum.Ahead = append(sum.Ahead, span(load, lead))
 		}
+	}
+	if step.Relay > 0 {
+		return step.relay(s, block, body, sum)
 	}
 	return s.Loops([]*affine.Var{block}, append(body, sum)...)
 }

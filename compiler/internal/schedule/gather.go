@@ -153,7 +153,7 @@ func lowerStrides(b *loops.Builder, roots ...*loops.Expr) *loops.Rewriter {
 			continue
 		}
 		if first, found := blockAround(load, pending); found {
-			for i, column := range transposed(b, first) {
+			for i, column := range transposed(b, first, blockWidth(first, pending)) {
 				if form := columnOf(first, i); pending[form] {
 					lowered[form], pending[form] = column, false
 				}
@@ -191,16 +191,38 @@ func blockAround(load *loops.Expr, pending map[loops.Form]bool) (first loops.For
 	return first, load.DType != ir.Bool && inside && wanted > 1 && wanted*offsets.Windows() > load.Lanes
 }
 
-// transposed returns a strided load and the three after it. Each group of four lanes is transposed apart, since
+// blockWidth returns how many columns to transpose at once. The widest vectors take fewer instructions with longer loads,
+// and return to each cache line less often.
+func blockWidth(first loops.Form, pending map[loops.Form]bool) int {
+	for i := range 8 {
+		if first.Lanes < LineLanes || !pending[columnOf(first, i)] {
+			return 4
+		}
+	}
+	return 8
+}
+
+// transposed returns a strided load and those after it, width in all. Each group of four lanes is transposed apart, since
 // loads can fill the groups for free, and shuffles within a group are the cheapest on every CPU.
-func transposed(b *loops.Builder, first loops.Form) [4]*loops.Expr {
-	var rows [4]*loops.Expr
-	for row := range rows {
-		rows[row] = assemble(b, first.DType, first.Lanes, first.Lanes/4, func(group int) *loops.Expr {
-			return window(b, first.Array, first.Index.Plus((4*group+row)*first.Stride), 4)
+func transposed(b *loops.Builder, first loops.Form, width int) (columns []*loops.Expr) {
+	// load joins the parts of rows that lie four apart.
+	load := func(row int) *loops.Expr {
+		return assemble(b, first.DType, first.Lanes, first.Lanes/width, func(part int) *loops.Expr {
+			return window(b, first.Array, first.Index.Plus((4*part+row)*first.Stride), width)
 		})
 	}
-	return transpose(b, rows)
+	for block := range width / 4 {
+		var rows [4]*loops.Expr
+		for row := range rows {
+			if rows[row] = load(row); width > 4 {
+				// Each part holds a group of each block in turn.
+				rows[row] = b.Shuffle(rows[row], load(row+first.Lanes/2), func(lane int) int { return lane/4*8 + block*4 + lane%4 })
+			}
+		}
+		rows = transpose(b, rows)
+		columns = append(columns, rows[:]...)
+	}
+	return columns
 }
 
 // transpose transposes each 4 × 4 block that a group of lanes makes across four vectors.

@@ -23,12 +23,14 @@ func (step Parallelize) syntax(t *text) Step {
 	return step
 }
 
+// The inner loop's tasks would share the private temporaries of the thread that runs them.
+var errThreaded = errors.New("it lies inside a parallel loop")
+
 // check holds what is required of nests and of written loops alike.
 func (step Parallelize) check(site *Site) error {
 	switch {
 	case site.Threaded:
-		// The inner loop's tasks would share the private temporaries of the thread that runs them.
-		return errors.New("it lies inside a parallel loop")
+		return errThreaded
 	case len(step.Axes) == 0 || step.Chunk < 0 || step.Chunk == 0 && len(step.Axes) > 1:
 		return errors.New("want one axis, or several and the size of a chunk")
 	}
@@ -38,6 +40,9 @@ func (step Parallelize) check(site *Site) error {
 func (step Parallelize) apply(s *state) error {
 	if err := step.check(s.site); err != nil {
 		return err
+	}
+	if s.relayed {
+		return errors.New("a relay has the threads already")
 	}
 	if len(step.Axes) > len(s.outer) {
 		if err := s.open(last(step.Axes)); err != nil {

@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/uirjit/uirjit/compiler/internal/affine"
@@ -13,7 +14,7 @@ import (
 // maxBurst is the most cache lines of one span that are asked for in one place.
 const maxBurst = 8
 
-// Prefetch has each block of fused rows, or each strip, ask for the memory of the next.
+// Prefetch has each block of fused rows, each strip, or else each tile of a nest with folds, ask for the memory of the next.
 type Prefetch struct{}
 
 func (step Prefetch) syntax(t *text) Step {
@@ -22,11 +23,68 @@ func (step Prefetch) syntax(t *text) Step {
 }
 
 func (Prefetch) apply(s *state) error {
-	if s.block == nil {
-		return errNotFused
+	if s.block != nil {
+		s.prefetched = true
+		return nil
 	}
-	s.prefetched = true
+	nest, whole := s.body[0].(live)
+	if !whole || len(s.body) > 1 || len(nest.Vars) == 0 || s.rescheduled {
+		return errors.New("it needs fused rows, strips, or a nest in one piece with a loop over tiles")
+	}
+	if err := s.open(s.axisOf(last(nest.Vars))); err != nil {
+		return err
+	}
+	for _, span := range nextTile(s.Space, nest.Nest) {
+		s.body = slices.Insert(s.body, 0, loops.Stmt(loops.Prefetch{Span: span}))
+	}
 	return nil
+}
+
+// nextTile returns the stretches of memory that a nest's folds go through densely, in the next trip of its innermost loop.
+func nextTile(space *affine.Space, nest loops.Nest) (spans []loops.Span) {
+	type stretch struct {
+		array        *loops.Array
+		base         *affine.Expr // the part of the index that is the same throughout a tile
+		lo, hi, read int
+	}
+	var stretches []*stretch
+	var inner []*affine.Var
+	for _, value := range loops.Values(nest) {
+		inner = append(inner, foldCounters(value)...)
+	}
+	origin := affine.Substitution{}
+	for _, v := range inner {
+		origin.Set(v, space.Const(0))
+	}
+	for _, load := range loops.Find(loops.Load, loops.Values(nest)...) {
+		base := origin.Apply(load.Index)
+		base = base.Plus(-base.Const)
+		within, across := load.Index.Sub(base), (load.Lanes-1)*load.Stride
+		if !load.Vars.HasAny(inner...) || within.Vars.HasAny(nest.Vars...) {
+			continue
+		}
+		i := slices.IndexFunc(stretches, func(s *stretch) bool { return s.array == load.Array && s.base == base })
+		if i < 0 {
+			i, stretches = len(stretches), append(stretches, &stretch{array: load.Array, base: base, lo: within.Lo, hi: within.Hi})
+		}
+		s := stretches[i]
+		s.lo, s.hi = min(s.lo, within.Lo+min(across, 0)), max(s.hi, within.Hi+max(across, 0))
+		s.read += affine.Volume(within.Vars) * load.Lanes
+	}
+	for _, s := range stretches {
+		at := func(trip int) int {
+			return s.base.Eval(func(v *affine.Var) int {
+				if v == last(nest.Vars) {
+					return trip
+				}
+				return v.Lo
+			})
+		}
+		if step, length := at(1)-at(0), s.hi-s.lo+1; 2*s.read >= length && 2*step >= length {
+			spans = append(spans, loops.Span{Array: s.array, Index: s.base.Plus(s.lo + step), Len: length})
+		}
+	}
+	return spans
 }
 
 // FirstRows returns the first row of each array that the nests go through densely, row by row, but for those left out.

@@ -162,6 +162,8 @@ func TestLegality(t *testing.T) {
 		{"two-axis sum", "exactsum a2 by 16 lanes 8", ""},
 		{"two-axis sum", "exactsum a1 by 3 lanes 4 ahead", ""},
 		{"two-axis sum", "exactsum a2 by 800 lanes 8", "a block must"},
+		{"two-axis sum", "exactsum a2 by 16 lanes 8 relay 2", ""},
+		{"two-axis sum", "exactsum a2 by 16 lanes 8 relay 5", "from 2 to 4 threads"},
 		{"f32 max", "exactsum a3 by 8 lanes 4", "f32 sum"},
 		{"f32 sum", "reorder a3 a2", "only spill"},
 		{"f32 sum", "spill a3 every 5 into a4 inside a1; stage v3 inside a3 layout a4 a2", ""},
@@ -199,7 +201,8 @@ func TestLegality(t *testing.T) {
 		{"pair", rows + "fuse a1 with 1; reorder a2 a1", "their own schedules"},
 		{"overwrite", rows + "fuse a1 with 1", "overwrites"},
 		{"update", rows + "fuse a1 with", "overwrites"},
-		{"copy", "prefetch", "an earlier fuse"},
+		{"copy", "prefetch", ""},
+		{"copy", "cut a1 at 1; prefetch", "in one piece"},
 
 		{"chain", "join with 1", ""},
 		{"overwrite", "join with 1", ""},
@@ -282,13 +285,13 @@ func TestTextParsesBack(t *testing.T) {
 	want := Schedule{
 		Split{1, 8, 4, Overlap}, Cut{2, []int{1, 9}}, Reorder{[]Axis{2, 1}}, Unroll{3, 4}, Vectorize{4},
 		Stage{Value: 3, Inside: 1, Layout: []Axis{3, 4}, Pitch: 32}, Stage{Value: Output, Ahead: true}, Spill{3, 8, 5, 1},
-		SplitFold{3, 9}, ExactSum{3, 256, 8, true}, Fuse{1, []int{1, 3}}, Shrink{1, 48}, Join{[]int{2}},
+		SplitFold{3, 9}, ExactSum{3, 256, 8, true, 2}, Fuse{1, []int{1, 3}}, Shrink{1, 48}, Join{[]int{2}},
 		Strips{64, 3, 6, []int{1, 2}}, Reschedule{1}, Stream{}, Interleave{},
 		Prefetch{}, Parallelize{[]Axis{1, 2}, 4},
 	}
 	const text = "split a1 by 8 into a4 overlap; cut a2 at 1 9; reorder a2 a1; unroll a3 by 4; vectorize a4; " +
 		"stage v3 inside a1 layout a3 a4 pitch 32; stage output ahead layout; spill a3 every 8 into a5 inside a1; " +
-		"splitfold a3 into v9; exactsum a3 by 256 lanes 8 ahead; fuse a1 with 1 3; shrink 1 pitch 48; join with 2; " +
+		"splitfold a3 into v9; exactsum a3 by 256 lanes 8 ahead relay 2; fuse a1 with 1 3; shrink 1 pitch 48; join with 2; " +
 		"strips of 64 planes 3 into a6 with 1 2; reschedule inside a1; " +
 		"stream; interleave; prefetch; parallelize a1 a2 by 4"
 	if want.String() != text {

@@ -41,6 +41,8 @@ type state struct {
 	// passed stood among the statements that are fused or joined, and now runs before them.
 	passed []loops.Stmt
 
+	relayed bool // the body has a parallel loop
+
 	// These record the final steps, which take effect in finish.
 	rescheduled, interleaved, prefetched bool
 	streamedRun                          int
@@ -330,6 +332,7 @@ func (s *state) finishBlock(block []loops.Stmt, around Site) (code []loops.Stmt)
 			}
 		case loops.For:
 			within := around
+			within.Threaded = around.Threaded || stmt.Mode == loops.Parallel
 			within.Runs *= float64(stmt.Trips())
 			stmt.Body = s.finishBlock(stmt.Body, within)
 			code = append(code, stmt)

@@ -133,12 +133,23 @@ func (p *proposal) shapeFoldTile(t *tile) {
 	}
 	if transposes(p.value(), t.lane, nil) {
 		t.vectors = p.copies(*t, min(room, max(1, lineLanes/t.lanes), 2), p.fold.Terms()...)
-		t.unroll = minLanes
 		p.limitStreams(t)
+		t.unroll = p.transposedTerms(*t)
 		return
 	}
 	t.vectors = p.copies(*t, min(room, p.Registers/2, 2*p.AddLatency), p.fold.Terms()...)
 	p.blockColumns(t)
+}
+
+// transposedTerms returns how many terms a tile should transpose in each trip of its fold. More make for longer loads.
+func (p *proposal) transposedTerms(t tile) int {
+	const gain = 0.15
+	code := 2 * minLanes * t.vectors * (max(t.rows, 1)*schedule.Weight(p.fold.Terms()...) + minLanes)
+	if extent := last(p.fold.Over).Extent(); t.lanes < lineLanes || extent < 2*lineLanes && extent%(2*minLanes) != 0 ||
+		gain*p.cycles(p.nest, t) < p.codeCycles(code) {
+		return minLanes
+	}
+	return 2 * minLanes
 }
 
 // limitStreams narrows a tile that walks along the long rows of several large arrays, until the hardware can prefetch

@@ -51,6 +51,9 @@ func (p *proposal) contractionTile() (tile, bool) {
 	t, found := p.cheapestContraction(p.nest, p.fold)
 	if found {
 		p.blockContraction(&t)
+		if t.unroll == minLanes {
+			t.unroll = p.transposedTerms(t)
+		}
 	}
 	return t, found
 }
@@ -147,6 +150,9 @@ func (p *proposal) contractionTiles(c contraction, lane, row *affine.Var) []tile
 			t := tile{lane: lane, lanes: lanes, vectors: vectors, row: row, rows: rows, sweepsRows: true}
 			t.pack = slices.ContainsFunc(c.columns, func(column *loops.Expr) bool { return p.worthPacking(column, c, t) })
 			if !t.pack && c.transposes {
+				if lanes*vectors > lineLanes {
+					continue // each lane walks a row of its own, and more would crowd each other out of the first cache
+				}
 				t.unroll = minLanes
 			}
 			tiles = append(tiles, t)

@@ -1,6 +1,7 @@
 package tune
 
 import (
+	"math"
 	"slices"
 
 	"github.com/uirjit/uirjit/compiler/internal/affine"
@@ -73,9 +74,32 @@ func (p *proposal) exactSum() {
 	for _, load := range loops.Find(loops.Load, term) {
 		bytes += affine.Volume(schedule.Among(slices.Concat(p.nest.Vars, p.fold.Over), load)) * laneBytes
 	}
-	p.add(schedule.ExactSum{Axis: p.site.Axis(axes[0]), Size: size, Lanes: p.Lanes, Ahead: bytes > p.L2/2})
+	step := schedule.ExactSum{Axis: p.site.Axis(axes[0]), Size: size, Lanes: p.Lanes, Ahead: bytes > p.L2/2}
+	if relay, cycles := p.relay(); cycles < p.elapsed(p.exactSumCycles(), p.volume(p.outputs...)) {
+		step.Axis, step.Size, step.Relay = relay.Axis, relay.Size, relay.Relay
+	}
+	p.add(step)
 	if len(loops.Find(loops.Fold, p.value())) > 1 {
 		p.add(schedule.Reschedule{})
 	}
-	p.parallelize(p.outputs, p.exactSumCycles())
+	if step.Relay == 0 {
+		p.parallelize(p.outputs, p.exactSumCycles())
+	}
+}
+
+// relay returns how threads would share each sum, and the elapsed time of all. That is infinite if they cannot.
+func (p *proposal) relay() (schedule.ExactSum, float64) {
+	// A block is short enough to stay in the first cache beside what is prefetched, and long enough to repay passing the total on.
+	const terms, minTurns, overhead = 3072, 4, 1.15
+	depth := len(p.fold.Over) - 1
+	for depth > 0 && affine.Volume(p.fold.Over[depth:]) <= terms {
+		depth--
+	}
+	k, inner := p.fold.Over[depth], affine.Volume(p.fold.Over[depth+1:])
+	step := schedule.ExactSum{Axis: p.site.Axis(k), Size: terms / inner}
+	if step.Relay = min(p.Threads, loops.MaxRelayThreads, k.Extent()/step.Size/minTurns); step.Relay < 2 {
+		return step, math.Inf(1)
+	}
+	relays := p.volume(p.outputs...) * affine.Volume(p.fold.Over[:depth])
+	return step, overhead*p.exactSumCycles()/float64(step.Relay) + float64(relays)*p.ThreadCycles
 }

@@ -24,8 +24,9 @@ func (p *proposal) fewFolds(t tile) bool {
 	if chains > 1 {
 		rival = min(rival, p.chainCycles(chains))
 	}
+	_, relayed := p.relay()
 	switch {
-	case longSum(p.fold) && p.elapsed(p.exactSumCycles(), outputs) < rival:
+	case longSum(p.fold) && min(relayed, p.elapsed(p.exactSumCycles(), outputs)) < rival:
 		p.exactSum()
 	case p.stageMath(t):
 	case t.lane == nil:

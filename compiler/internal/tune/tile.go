@@ -109,10 +109,25 @@ func (p *proposal) registerTile(t tile) {
 	if p.hasVectorMath(t.lane) && (p.volume(copies...) > 1 || t.unroll > 1) {
 		p.add(schedule.Interleave{})
 	}
+	if p.prefetches(t) && p.allows(schedule.Prefetch{}) {
+		p.add(schedule.Prefetch{})
+	}
 	if !t.pack && t.spillEvery == 0 {
 		outer = slices.Concat(outer, sweep)
 	}
 	p.parallelize(outer, cycles)
+}
+
+// prefetches reports whether a tile walks along several rows of a large array at once. The hardware is slow to notice such
+// walks, and short ones end before it has.
+func (p *proposal) prefetches(t tile) bool {
+	if p.fold == nil || p.block != nil || t.spillEvery > 0 || max(t.rows, t.lanes)*affine.Volume(p.fold.Over)*laneBytes > p.L2/4 {
+		return false
+	}
+	return slices.ContainsFunc(loops.Find(loops.Load, p.fold.Terms()...), func(load *loops.Expr) bool {
+		apart := func(v *affine.Var) bool { return v != nil && strideAlong(load.Index, v) >= lineLanes }
+		return load.Array.Bytes() > p.Threads*p.L2 && schedule.UnitAlong(load.Index, last(p.fold.Over)) && (apart(t.lane) || apart(t.row))
+	})
 }
 
 func (p *proposal) hasVectorMath(lane *affine.Var) bool {

@@ -3,6 +3,7 @@ package toolchain
 import (
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/klauspost/cpuid/v2"
@@ -55,6 +56,8 @@ var x86Extensions = []struct {
 	{cpuid.AVX512BW, "-mavx512bw", 64},
 }
 
+const zen4Family = 0x19
+
 func cpuFlags(vectorBytes int) []string {
 	if runtime.GOARCH != "amd64" {
 		return nil // NEON is part of every arm64, and the compiler may be a cross compiler
@@ -64,6 +67,10 @@ func cpuFlags(vectorBytes int) []string {
 		if vectorBytes >= extension.vectorBytes && cpuid.CPU.Has(extension.feature) {
 			flags = append(flags, extension.flag)
 		}
+	}
+	// On Zen 4 a broadcast from memory takes the turn of a multiply, unless it is that multiply's own operand.
+	if cpuid.CPU.VendorID == cpuid.AMD && cpuid.CPU.Family == zen4Family && slices.Contains(flags, "-mavx512f") {
+		flags = append(flags, "-DUIR_SLOW_BROADCAST")
 	}
 	// Left alone, compilers split 64-byte vectors in two.
 	return append(flags, fmt.Sprintf("-mprefer-vector-width=%d", 8*vectorBytes))

@@ -39,7 +39,7 @@ UIR_LINKAGE void uir_loop0(int32_t task, int32_t worker, void *ctx) {
   float *restrict a_buf_2 = ((struct uir_loop0_args *)ctx)->a_buf_2;
   float *restrict c_buf_3 = ((struct uir_loop0_args *)ctx)->c_buf_3;
   uir_host host = ((struct uir_loop0_args *)ctx)->host;
-  char *own = host.arena + 0 + (int64_t)worker * 16448;
+  char *own = host.arena + 0 + (int64_t)worker * 20544;
   int64_t task_4 = task;
   int64_t i_5 = task_4;
   float *b_buf_staged_6 = (float *)(own + 0);

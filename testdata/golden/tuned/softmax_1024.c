@@ -162,7 +162,7 @@ UIR_INLINE f32x8 uir_max_f32_x8(f32x8 a, f32x8 b) {
   x = step(x, uir_swap_x8(x, 1));
 UIR_INLINE float uir_across_max_f32_x8(f32x8 x) { uir_across_x8(x, uir_max_f32_x8) return x[0]; }
 typedef float f32x4 __attribute__((vector_size(4 * 4), aligned(4)));
-UIR_INLINE f32x8 uir_join2(f32x4 a, f32x4 b) {
+UIR_INLINE f32x8 uir_join2_x8(f32x4 a, f32x4 b) {
 #if defined __AVX__ && !defined __clang__
   return __builtin_ia32_vinsertf128_ps256(__builtin_ia32_ps256_ps(a), b, 1);
 #else
@@ -208,7 +208,7 @@ UIR_LINKAGE void uir_loop1(int32_t task, int32_t worker, void *ctx) {
   float *restrict y_buf_1 = ((struct uir_loop1_args *)ctx)->y_buf_1;
   float *restrict x_buf_2 = ((struct uir_loop1_args *)ctx)->x_buf_2;
   uir_host host = ((struct uir_loop1_args *)ctx)->host;
-  char *own = host.arena + 0 + (int64_t)worker * 66624;
+  char *own = host.arena + 0 + (int64_t)worker * 70720;
   int64_t task_3 = task;
   for (int64_t i_4 = 0; i_4 < 2; i_4++) {
     int64_t i_5 = 2*task_3 + i_4;
@@ -246,18 +246,18 @@ UIR_LINKAGE void uir_loop1(int32_t task, int32_t worker, void *ctx) {
       __builtin_prefetch(&y_buf_1[16384*i_5 + 5*k_22 + 30725], 0, 2);
       __builtin_prefetch(&x_buf_2[16384*i_5 + 5*k_22 + 30725], 0, 2);
       float *e_23 = &e_19[4*k_22];
-      f32x8 v_24 = uir_join2(*(const f32x4 *)&e_23[0], *(const f32x4 *)&e_23[4160]);
-      f32x8 v_25 = uir_join2(*(const f32x4 *)&e_23[1040], *(const f32x4 *)&e_23[5200]);
+      f32x8 v_24 = uir_join2_x8(*(const f32x4 *)&e_23[0], *(const f32x4 *)&e_23[4160]);
+      f32x8 v_25 = uir_join2_x8(*(const f32x4 *)&e_23[1040], *(const f32x4 *)&e_23[5200]);
       f32x8 v_26 = __builtin_shufflevector(v_24, v_25, 0, 8, 1, 9, 4, 12, 5, 13);
-      f32x8 v_27 = uir_join2(*(const f32x4 *)&e_23[2080], *(const f32x4 *)&e_23[6240]);
-      f32x8 v_28 = uir_join2(*(const f32x4 *)&e_23[3120], *(const f32x4 *)&e_23[7280]);
+      f32x8 v_27 = uir_join2_x8(*(const f32x4 *)&e_23[2080], *(const f32x4 *)&e_23[6240]);
+      f32x8 v_28 = uir_join2_x8(*(const f32x4 *)&e_23[3120], *(const f32x4 *)&e_23[7280]);
       f32x8 v_29 = __builtin_shufflevector(v_27, v_28, 0, 8, 1, 9, 4, 12, 5, 13);
       total_20 = total_20 + __builtin_shufflevector(v_26, v_29, 0, 1, 8, 9, 4, 5, 12, 13);
-      f32x8 v_30 = uir_join2(*(const f32x4 *)&e_23[8320], *(const f32x4 *)&e_23[12480]);
-      f32x8 v_31 = uir_join2(*(const f32x4 *)&e_23[9360], *(const f32x4 *)&e_23[13520]);
+      f32x8 v_30 = uir_join2_x8(*(const f32x4 *)&e_23[8320], *(const f32x4 *)&e_23[12480]);
+      f32x8 v_31 = uir_join2_x8(*(const f32x4 *)&e_23[9360], *(const f32x4 *)&e_23[13520]);
       f32x8 v_32 = __builtin_shufflevector(v_30, v_31, 0, 8, 1, 9, 4, 12, 5, 13);
-      f32x8 v_33 = uir_join2(*(const f32x4 *)&e_23[10400], *(const f32x4 *)&e_23[14560]);
-      f32x8 v_34 = uir_join2(*(const f32x4 *)&e_23[11440], *(const f32x4 *)&e_23[15600]);
+      f32x8 v_33 = uir_join2_x8(*(const f32x4 *)&e_23[10400], *(const f32x4 *)&e_23[14560]);
+      f32x8 v_34 = uir_join2_x8(*(const f32x4 *)&e_23[11440], *(const f32x4 *)&e_23[15600]);
       f32x8 v_35 = __builtin_shufflevector(v_33, v_34, 0, 8, 1, 9, 4, 12, 5, 13);
       total_21 = total_21 + __builtin_shufflevector(v_32, v_35, 0, 1, 8, 9, 4, 5, 12, 13);
       total_20 = total_20 + __builtin_shufflevector(v_26, v_29, 2, 3, 10, 11, 6, 7, 14, 15);

@@ -32,7 +32,7 @@ typedef const int64_t *(*uir_callee)(const int64_t *row, void **buffers, const u
 
 typedef float f32x8 __attribute__((vector_size(4 * 8), aligned(4)));
 typedef float f32x4 __attribute__((vector_size(4 * 4), aligned(4)));
-UIR_INLINE f32x8 uir_join2(f32x4 a, f32x4 b) {
+UIR_INLINE f32x8 uir_join2_x8(f32x4 a, f32x4 b) {
 #if defined __AVX__ && !defined __clang__
   return __builtin_ia32_vinsertf128_ps256(__builtin_ia32_ps256_ps(a), b, 1);
 #else
@@ -67,19 +67,19 @@ UIR_LINKAGE void uir_loop0(int32_t task, int32_t worker, void *ctx) {
     int64_t i_5 = 4*task_3 + i_4;
     for (int64_t i_6 = 0; i_6 < 512; i_6++) {
       float *x_buf_7 = &x_buf_1[32768*i_5 + 4*i_6];
-      f32x8 v_8 = uir_join2(*(const f32x4 *)&x_buf_7[0], *(const f32x4 *)&x_buf_7[8192]);
-      f32x8 v_9 = uir_join2(*(const f32x4 *)&x_buf_7[2048], *(const f32x4 *)&x_buf_7[10240]);
+      f32x8 v_8 = uir_join2_x8(*(const f32x4 *)&x_buf_7[0], *(const f32x4 *)&x_buf_7[8192]);
+      f32x8 v_9 = uir_join2_x8(*(const f32x4 *)&x_buf_7[2048], *(const f32x4 *)&x_buf_7[10240]);
       f32x8 v_10 = __builtin_shufflevector(v_8, v_9, 0, 8, 1, 9, 4, 12, 5, 13);
-      f32x8 v_11 = uir_join2(*(const f32x4 *)&x_buf_7[4096], *(const f32x4 *)&x_buf_7[12288]);
-      f32x8 v_12 = uir_join2(*(const f32x4 *)&x_buf_7[6144], *(const f32x4 *)&x_buf_7[14336]);
+      f32x8 v_11 = uir_join2_x8(*(const f32x4 *)&x_buf_7[4096], *(const f32x4 *)&x_buf_7[12288]);
+      f32x8 v_12 = uir_join2_x8(*(const f32x4 *)&x_buf_7[6144], *(const f32x4 *)&x_buf_7[14336]);
       f32x8 v_13 = __builtin_shufflevector(v_11, v_12, 0, 8, 1, 9, 4, 12, 5, 13);
       float *y_buf_14 = &y_buf_2[8192*i_6 + 16*i_5];
       uir_stream_x8(&y_buf_14[0], (f32x8)(__builtin_shufflevector(v_10, v_13, 0, 1, 8, 9, 4, 5, 12, 13)));
-      f32x8 v_15 = uir_join2(*(const f32x4 *)&x_buf_7[16384], *(const f32x4 *)&x_buf_7[24576]);
-      f32x8 v_16 = uir_join2(*(const f32x4 *)&x_buf_7[18432], *(const f32x4 *)&x_buf_7[26624]);
+      f32x8 v_15 = uir_join2_x8(*(const f32x4 *)&x_buf_7[16384], *(const f32x4 *)&x_buf_7[24576]);
+      f32x8 v_16 = uir_join2_x8(*(const f32x4 *)&x_buf_7[18432], *(const f32x4 *)&x_buf_7[26624]);
       f32x8 v_17 = __builtin_shufflevector(v_15, v_16, 0, 8, 1, 9, 4, 12, 5, 13);
-      f32x8 v_18 = uir_join2(*(const f32x4 *)&x_buf_7[20480], *(const f32x4 *)&x_buf_7[28672]);
-      f32x8 v_19 = uir_join2(*(const f32x4 *)&x_buf_7[22528], *(const f32x4 *)&x_buf_7[30720]);
+      f32x8 v_18 = uir_join2_x8(*(const f32x4 *)&x_buf_7[20480], *(const f32x4 *)&x_buf_7[28672]);
+      f32x8 v_19 = uir_join2_x8(*(const f32x4 *)&x_buf_7[22528], *(const f32x4 *)&x_buf_7[30720]);
       f32x8 v_20 = __builtin_shufflevector(v_18, v_19, 0, 8, 1, 9, 4, 12, 5, 13);
       uir_stream_x8(&y_buf_14[8], (f32x8)(__builtin_shufflevector(v_17, v_20, 0, 1, 8, 9, 4, 5, 12, 13)));
       uir_stream_x8(&y_buf_14[2048], (f32x8)(__builtin_shufflevector(v_10, v_13, 2, 3, 10, 11, 6, 7, 14, 15)));

@@ -32,12 +32,12 @@ var exactSum = []helper{
 	{"uir_chunk_rows_x4", needs{"f32x4"}, `
 #define uir_chunk_rows_x4(p) *(const f32x4 *)(p)`},
 
-	{"uir_chunk_rows_x8", needs{"uir_join2", "f32x4"}, `
-#define uir_chunk_rows_x8(p) uir_join2(*(const f32x4 *)(p), *(const f32x4 *)(p + 256))`},
+	{"uir_chunk_rows_x8", needs{"uir_join2_x8", "f32x4"}, `
+#define uir_chunk_rows_x8(p) uir_join2_x8(*(const f32x4 *)(p), *(const f32x4 *)(p + 256))`},
 
-	{"uir_chunk_rows_x16", needs{"uir_join4", "f32x4"}, `
+	{"uir_chunk_rows_x16", needs{"uir_join4_x16", "f32x4"}, `
 #define uir_chunk_rows_x16(p) \
-  uir_join4(*(const f32x4 *)(p), *(const f32x4 *)(p + 256), *(const f32x4 *)(p + 512), *(const f32x4 *)(p + 768))`},
+  uir_join4_x16(*(const f32x4 *)(p), *(const f32x4 *)(p + 256), *(const f32x4 *)(p + 512), *(const f32x4 *)(p + 768))`},
 
 	// The larger of a magnitude and that of x. It may overlook a NaN.
 	{"uir_peak_x$", needs{"f32x$", "uir_max_i32_x$", "i32x$"}, `
@@ -92,73 +92,106 @@ static bool uir_add_at_once_x$(float *total, const float *tile) {
   return true;
 }`},
 
+	{"uir_chunk", nil, `
+enum { uir_chunk = 64 };`},
+
+	{"uir_total", nil, `
+typedef union { float value; uint32_t bits; } uir_total;`},
+
+	// What the stitch knows of each lane of a tile.
+	{"uir_folds_x$", nil, `
+typedef struct { _Alignas(64) uint32_t ends[4][$], guess[$], reach[$], scale[$], coarse[$]; } uir_folds_x$;`},
+
+	// Folds the chunks of the tile that starts at a term, from first on, given about the total before them. While it works on
+	// a term, it prefetches the same element of each of the streams ahead.
+	{"uir_fold_chunks_x$", needs{"uir_folds_x$", "uir_chunk", "u32x$", "uir_sums_before_x$", "f32x$", "uir_chunk_rows_x$", "uir_alternate_x$", "uir_peak_x$", "i32x$"}, `
+UIR_INLINE void uir_fold_chunks_x$(uir_folds_x$ *folds, float total, const float *terms, int64_t at, int64_t first, const void *const *ahead, int64_t streams) {
+  enum { CHUNK = uir_chunk, MARGIN = 256, EXPONENT = 0xff << 23, BINADE = 1 << 23 };
+  const float *tile = terms + at;
+  u32x$ guess = (u32x$)(total + uir_sums_before_x$(tile, first));
+  f32x$ even = (f32x$)guess, low = (f32x$)(guess + (1 - MARGIN)), other = (f32x$)(guess + 2), high = (f32x$)(guess + (3 + MARGIN));
+  u32x$ differ = (u32x$)low ^ (u32x$)high;
+  f32x$ peak = {0};
+  for (int64_t i = 0; i < CHUNK; i += 4) {
+    for (int64_t s = 0; s < streams; s++) {
+      const float *next = (const float *)ahead[s] + at + i * $;
+      __builtin_prefetch(next);
+      if ($ > 4) __builtin_prefetch(next + 16);
+      if ($ > 8) __builtin_prefetch(next + 32), __builtin_prefetch(next + 48);
+    }
+    const float *p = tile + i;
+    f32x$ a = uir_chunk_rows_x$(p), b = uir_chunk_rows_x$(p + CHUNK), c = uir_chunk_rows_x$(p + 2 * CHUNK), d = uir_chunk_rows_x$(p + 3 * CHUNK);
+    f32x$ ab0 = uir_alternate_x$(a, b, 0), cd0 = uir_alternate_x$(c, d, 0), ab1 = uir_alternate_x$(a, b, 1), cd1 = uir_alternate_x$(c, d, 1), x;
+#define UIR_STEP(ab, cd, odd) \
+    x = uir_alternate_x$(ab, cd, odd), even += x, low += x, other += x, high += x; \
+    differ |= (u32x$)low ^ (u32x$)high, peak = uir_peak_x$(peak, high);
+    UIR_STEP(ab0, cd0, 0) UIR_STEP(ab1, cd1, 0) UIR_STEP(ab0, cd0, 1) UIR_STEP(ab1, cd1, 1)
+#undef UIR_STEP
+  }
+
+  /* Each condition is the sign of a difference. */
+  u32x$ end = (u32x$)even, power = guess & EXPONENT;
+  u32x$ climb = (u32x$)peak - power, together = (differ >> 23) - 1, within = climb - 3 * BINADE;
+  u32x$ normal = -power & -(end & EXPONENT), finite = (end & EXPONENT) - EXPONENT;
+  u32x$ good = (u32x$)((i32x$)(together & within & normal & finite) >> 31);
+  u32x$ scale = (u32x$)__builtin_convertvector((f32x$)(good & ((guess & -BINADE) - (end & -BINADE) + 129 * BINADE)), i32x$);
+  u32x$ *ends = (u32x$ *)folds->ends;
+  ends[0] = end, ends[1] = (u32x$)low + scale * (MARGIN / 4), ends[2] = (u32x$)other, ends[3] = (u32x$)high - scale * (MARGIN / 4);
+  *(u32x$ *)folds->guess = guess, *(u32x$ *)folds->reach = good & (MARGIN - 4);
+  *(u32x$ *)folds->scale = scale, *(u32x$ *)folds->coarse = (2 * BINADE - 1 - climb) >> 31 << 2;
+}`},
+
+	// Takes the true total through a tile's chunks from first on. It returns how many had to be folded a term at a time.
+	{"uir_stitch_x$", needs{"uir_folds_x$", "uir_total", "uir_chunk"}, `
+UIR_INLINE int32_t uir_stitch_x$(float *sum, const uir_folds_x$ *folds, const float *tile, int64_t first) {
+  uir_total total = {*sum};
+  int32_t serial = 0;
+  for (int64_t j = first; j < $; j++) {
+    uint32_t off = total.bits - folds->guess[j], reach = folds->reach[j];
+    if (__builtin_expect(off + reach <= 2 * reach && !(off & folds->coarse[j]), 1)) {
+      total.bits = folds->ends[off % 4][j] + ((int32_t)off >> 2) * folds->scale[j];
+    } else {
+      float value = total.value;
+      for (int64_t i = 0; i < uir_chunk; i++) value += tile[j * uir_chunk + i];
+      total.value = value, serial++;
+    }
+  }
+  *sum = total.value;
+  return serial;
+}`},
+
+	// Returns where the next tile starts, and the first of its chunks that is wholly undone. The last tile moves back. If too
+	// few chunks are left to repay it, none is first.
+	{"uir_next_tile_x$", needs{"uir_chunk"}, `
+UIR_INLINE int64_t uir_next_tile_x$(int64_t *first, int64_t done, int64_t n) {
+  int64_t at = done < n - uir_chunk * $ ? done : n - uir_chunk * $;
+  *first = (uint32_t)(done - at + uir_chunk - 1) / uir_chunk;
+  if (at < 0 || 4 * *first > 3 * $) *first = $;
+  return at;
+}`},
+
+	{"uir_add_in_turn", nil, `
+UIR_INLINE float uir_add_in_turn(float total, const float *terms, int64_t from, int64_t to) {
+  for (; from < to; from++) total += terms[from];
+  return total;
+}`},
+
 	// Adds terms from done up to n to a total. It may read those before done too. misses counts the tiles since the last
-	// that went well. While it works on a term, it prefetches the same element of each of the streams ahead.
-	// The shortcut is passed in, if at all, so that a program of short sums need not compile it.
-	{"uir_exact_sum_x$", needs{"u32x$", "uir_sums_before_x$", "f32x$", "uir_chunk_rows_x$", "uir_alternate_x$", "uir_peak_x$", "i32x$"}, `
+	// that went well. The shortcut is passed in, if at all, so that a program of short sums need not compile it.
+	{"uir_exact_sum_x$", needs{"uir_chunk", "uir_next_tile_x$", "uir_add_in_turn", "uir_folds_x$", "uir_fold_chunks_x$", "uir_stitch_x$"}, `
 UIR_LINKAGE __attribute__((noinline)) void uir_exact_sum_x$(float *sum, int32_t *misses, const float *terms, int64_t done, int64_t n,
                                                        const void *const *ahead, int64_t streams, bool (*at_once)(float *, const float *)) {
-  enum { CHUNK = 64, TILE = CHUNK * $, MARGIN = 256, EXPONENT = 0xff << 23, BINADE = 1 << 23 };
-  while (done < n) {
-    if (at_once && done <= n - TILE && at_once(sum, terms + done)) {
-      done += TILE;
-      continue;
-    }
-    /* The last tile moves back, and its chunks begin at the first that is wholly undone. */
-    int64_t at = done < n - TILE ? done : n - TILE, first = (uint32_t)(done - at + CHUNK - 1) / CHUNK;
+  enum { TILE = uir_chunk * $ };
+  for (int64_t at, first; done < n; done = at + TILE) {
+    at = uir_next_tile_x$(&first, done, n);
+    if (at_once && at == done && at_once(sum, terms + at)) continue;
     uint32_t missed = (*misses)++;
-    if (at < 0 || 4 * first > 3 * $ || (missed % 32 && (missed > 32 || missed & (missed - 1)))) first = $;
-    union { float value; uint32_t bits; } total = {*sum};
-    for (; done < at + first * CHUNK; done++) total.value += terms[done];
-    *sum = total.value;
+    if (missed % 32 && (missed > 32 || missed & (missed - 1))) first = $;
+    *sum = uir_add_in_turn(*sum, terms, done, at + first * uir_chunk);
     if (first == $) continue;
-
-    const float *tile = terms + at;
-    u32x$ guess = (u32x$)(total.value + uir_sums_before_x$(tile, first));
-    f32x$ even = (f32x$)guess, low = (f32x$)(guess + (1 - MARGIN)), other = (f32x$)(guess + 2), high = (f32x$)(guess + (3 + MARGIN));
-    u32x$ differ = (u32x$)low ^ (u32x$)high;
-    f32x$ peak = {0};
-    for (int64_t i = 0; i < CHUNK; i += 4) {
-      for (int64_t s = 0; s < streams; s++) {
-        const float *next = (const float *)ahead[s] + at + i * $;
-        __builtin_prefetch(next);
-        if ($ > 4) __builtin_prefetch(next + 16);
-        if ($ > 8) __builtin_prefetch(next + 32), __builtin_prefetch(next + 48);
-      }
-      const float *p = tile + i;
-      f32x$ a = uir_chunk_rows_x$(p), b = uir_chunk_rows_x$(p + CHUNK), c = uir_chunk_rows_x$(p + 2 * CHUNK), d = uir_chunk_rows_x$(p + 3 * CHUNK);
-      f32x$ ab0 = uir_alternate_x$(a, b, 0), cd0 = uir_alternate_x$(c, d, 0), ab1 = uir_alternate_x$(a, b, 1), cd1 = uir_alternate_x$(c, d, 1), x;
-#define UIR_STEP(ab, cd, odd) \
-      x = uir_alternate_x$(ab, cd, odd), even += x, low += x, other += x, high += x; \
-      differ |= (u32x$)low ^ (u32x$)high, peak = uir_peak_x$(peak, high);
-      UIR_STEP(ab0, cd0, 0) UIR_STEP(ab1, cd1, 0) UIR_STEP(ab0, cd0, 1) UIR_STEP(ab1, cd1, 1)
-#undef UIR_STEP
-    }
-
-    /* Each condition is the sign of a difference. */
-    u32x$ end = (u32x$)even, power = guess & EXPONENT;
-    u32x$ climb = (u32x$)peak - power, together = (differ >> 23) - 1, within = climb - 3 * BINADE;
-    u32x$ normal = -power & -(end & EXPONENT), finite = (end & EXPONENT) - EXPONENT;
-    u32x$ good = (u32x$)((i32x$)(together & within & normal & finite) >> 31);
-    u32x$ scale = (u32x$)__builtin_convertvector((f32x$)(good & ((guess & -BINADE) - (end & -BINADE) + 129 * BINADE)), i32x$);
-    enum { GUESS = 4, REACH, SCALE, COARSE };
-    union { u32x$ rows[8]; uint32_t of[8][$]; } lanes = {{
-      end, (u32x$)low + scale * (MARGIN / 4), (u32x$)other, (u32x$)high - scale * (MARGIN / 4),
-      guess, good & (MARGIN - 4), scale, (2 * BINADE - 1 - climb) >> 31 << 2}};
-
-    int32_t serial = 0;
-    for (int64_t j = first; j < $; j++) {
-      uint32_t off = total.bits - lanes.of[GUESS][j], reach = lanes.of[REACH][j];
-      if (__builtin_expect(off + reach <= 2 * reach && !(off & lanes.of[COARSE][j]), 1)) {
-        total.bits = lanes.of[off % 4][j] + ((int32_t)off >> 2) * lanes.of[SCALE][j];
-      } else {
-        float value = total.value;
-        for (int64_t i = 0; i < CHUNK; i++) value += tile[j * CHUNK + i];
-        total.value = value, serial++;
-      }
-    }
-    if (8 * serial < 5 * $) *misses = 0;
-    *sum = total.value, done = at + TILE;
+    uir_folds_x$ folds;
+    uir_fold_chunks_x$(&folds, *sum, terms, at, first, ahead, streams);
+    if (8 * uir_stitch_x$(sum, &folds, terms + at, first) < 5 * $) *misses = 0;
   }
 }`},
 }

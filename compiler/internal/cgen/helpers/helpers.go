@@ -38,7 +38,7 @@ func (h helper) forLanes(lanes int) helper {
 
 var byName = sync.OnceValue(func() map[string]helper {
 	all := map[string]helper{}
-	for _, h := range slices.Concat(portable, tunedScalar, vector, vectorMath(), exactSum, calls) {
+	for _, h := range slices.Concat(portable, tunedScalar, vector, vectorMath(), exactSum, relaySum, calls) {
 		for _, lanes := range []int{4, 8, 16} {
 			filled := h.forLanes(lanes)
 			all[filled.name] = filled

@@ -18,6 +18,14 @@ typedef uint8_t u8x$ __attribute__((vector_size($), aligned(1)));`},
 	{"uir_splat_f32_x$", needs{"f32x$"}, `
 #define uir_splat_f32_x$(x) ((float)(x) - (f32x$){0})`},
 
+	// A vector times an element of an array. Left to itself, a compiler would share one broadcast among several products.
+	{"uir_scale_x16", needs{"f32x16", "uir_splat_f32_x16"}, `
+#ifdef UIR_SLOW_BROADCAST
+#define uir_scale_x16(x, element) ({ f32x16 product; __asm__("vmulps %2%{1to16%}, %1, %0" : "=v"(product) : "v"(x), "m"(element)); product; })
+#else
+#define uir_scale_x16(x, element) ((x) * uir_splat_f32_x16(element))
+#endif`},
+
 	{"uir_splat_i32_x$", needs{"i32x$"}, `
 #define uir_splat_i32_x$(x) ((int32_t)(x) - (i32x$){0})`},
 
@@ -138,8 +146,8 @@ UIR_INLINE f32x$ uir_max_f32_x$(f32x$ a, f32x$ b) {
 }`},
 
 	// Left to itself, GCC joins in registers what the loads could put in place for free.
-	{"uir_join2", needs{"f32x8", "f32x4"}, `
-UIR_INLINE f32x8 uir_join2(f32x4 a, f32x4 b) {
+	{"uir_join2_x8", needs{"f32x8", "f32x4"}, `
+UIR_INLINE f32x8 uir_join2_x8(f32x4 a, f32x4 b) {
 #if defined __AVX__ && !defined __clang__
   return __builtin_ia32_vinsertf128_ps256(__builtin_ia32_ps256_ps(a), b, 1);
 #else
@@ -147,13 +155,22 @@ UIR_INLINE f32x8 uir_join2(f32x4 a, f32x4 b) {
 #endif
 }`},
 
-	{"uir_join4", needs{"f32x16", "f32x4", "uir_join2"}, `
-UIR_INLINE f32x16 uir_join4(f32x4 a, f32x4 b, f32x4 c, f32x4 d) {
+	{"uir_join2_x16", needs{"f32x16", "f32x8"}, `
+UIR_INLINE f32x16 uir_join2_x16(f32x8 a, f32x8 b) {
+#if defined __AVX512DQ__ && !defined __clang__
+  return __builtin_ia32_insertf32x8_mask(__builtin_ia32_ps512_256ps(a), b, 1, (f32x16){0}, -1);
+#else
+  return __builtin_shufflevector(a, b, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+#endif
+}`},
+
+	{"uir_join4_x16", needs{"f32x16", "f32x4", "uir_join2_x8"}, `
+UIR_INLINE f32x16 uir_join4_x16(f32x4 a, f32x4 b, f32x4 c, f32x4 d) {
 #if defined __AVX512F__ && !defined __clang__
   f32x16 all = __builtin_ia32_broadcastf32x4_512(b, __builtin_ia32_ps512_ps(a), 0xf0);
   return __builtin_ia32_broadcastf32x4_512(d, __builtin_ia32_broadcastf32x4_512(c, all, 0xf00), 0xf000);
 #else
-  return __builtin_shufflevector(uir_join2(a, b), uir_join2(c, d), 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+  return __builtin_shufflevector(uir_join2_x8(a, b), uir_join2_x8(c, d), 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
 #endif
 }`},
 
