@@ -13,7 +13,7 @@ const (
 	// tieMargin is the difference that the placement of identical code and its
 	// temporaries can make, however many samples are taken.
 	tieMargin = 0.03
-	// fewSamplesMargin stands in for the interval of a result that has none.
+	// fewSamplesMargin stands in for the interval of a result that has none, when a run is compared with an earlier one.
 	fewSamplesMargin = 0.5
 )
 
@@ -25,16 +25,22 @@ func slower(a, b Result, margin float64) bool {
 	return stats.Ratio(a.time(), b.time()).Low > 1+margin
 }
 
+// beats is the test for naming a winner.
+func beats(a, b Result, margin float64) bool {
+	return !a.FewSamples && !b.FewSamples && slower(b, a, margin)
+}
+
 // Winners returns the fastest of one program's plans and C kernels, followed by
 // those that tie with it, and then the rest, also fastest first. The baseline,
-// the interpreter and unverified results are in neither.
+// the interpreter and unverified results are in neither. Too few samples show
+// nothing, so a result that has them ties with any other.
 func Winners(results []Result) (winners, rest []Result) {
 	contenders := slices.DeleteFunc(slices.Clone(results), func(r Result) bool {
 		return !r.Verified || r.Variant == Baseline || r.Variant == Interp
 	})
 	slices.SortStableFunc(contenders, func(a, b Result) int { return cmp.Compare(a.Median, b.Median) })
 	for _, r := range contenders {
-		if slower(r, contenders[0], tieMargin) {
+		if beats(contenders[0], r, tieMargin) {
 			rest = append(rest, r)
 		} else {
 			winners = append(winners, r)
@@ -120,6 +126,7 @@ func differences(before, now *Report) []string {
 		difference("vector bytes", before.VectorBytes, now.VectorBytes),
 		difference("inputs", before.Inputs, now.Inputs),
 		difference("baseline version", before.BaselineVersion, now.BaselineVersion),
+		difference("plans", before.plans(), now.plans()),
 		difference("timing", before.route(), now.route()),
 	)
 }
@@ -140,11 +147,22 @@ func (r *Report) route() string {
 	return "in-process"
 }
 
+func (r *Report) plans() string {
+	if r.Plain {
+		return "plain C"
+	}
+	return "tuned C"
+}
+
 // Conditions says in one line how the times were taken.
 func (r *Report) Conditions() string {
 	threads := fmt.Sprintf("%d threads", r.Threads)
 	if r.Threads == 1 {
 		threads = strings.TrimSuffix(threads, "s")
 	}
-	return fmt.Sprintf("%s, %d-byte vectors, %s inputs, seed %d, timed %s", threads, r.VectorBytes, r.Inputs, r.Seed, r.route())
+	code := fmt.Sprintf("%s, %d-byte vectors", threads, r.VectorBytes)
+	if r.Plain {
+		code = "plain C at the grading flags, " + threads + " for thread loops"
+	}
+	return fmt.Sprintf("%s, %s inputs, seed %d, timed %s", code, r.Inputs, r.Seed, r.route())
 }

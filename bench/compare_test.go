@@ -33,7 +33,7 @@ func TestWinners(t *testing.T) {
 		"within placement": {[]Result{around(Fused, 102, 0, 31), around(Auto, 100, 0, 31)}, []Variant{Auto, Fused}},
 		"within the noise": {[]Result{around(Fused, 110, 0.5, 11), around(Auto, 100, 0.5, 11)}, []Variant{Auto, Fused}},
 		"few and close":    {[]Result{around(Fused, 130, 0, 1), around(Auto, 100, 0, 31)}, []Variant{Auto, Fused}},
-		"few and far":      {[]Result{around(Fused, 300, 0, 1), around(Auto, 100, 0, 31)}, []Variant{Auto}},
+		"few and far":      {[]Result{around(Fused, 300, 0, 1), around(Auto, 100, 0, 31)}, []Variant{Auto, Fused}},
 		"not contenders":   {[]Result{around(Baseline, 1, 0, 31), around(Interp, 1, 0, 31), {Variant: Fused}, around(Auto, 100, 0, 31)}, []Variant{Auto}},
 	} {
 		if winners, _ := Winners(test.results); !slices.Equal(variantsOf(winners), test.want) {

@@ -1,12 +1,15 @@
 package bench
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
 	"github.com/uirjit/uirjit/compiler"
+	"github.com/uirjit/uirjit/native"
 	"github.com/uirjit/uirjit/native/verify"
 )
 
@@ -28,25 +31,25 @@ func (j job) measureConfined(ctx context.Context) ([]Result, error) {
 	for i := range results {
 		results[i].Note = joinNotes(results[i].Note, joinNotes(reference.Notes()...))
 	}
-	for _, kernel := range j.Kernels {
-		result, built, err := j.checkKernel(ctx, kernel, reference)
+	flags := make([][]string, len(results))
+	for _, other := range j.others() {
+		result, built, err := j.checkKernel(ctx, other, reference)
 		if err != nil {
 			return nil, err
 		}
-		results, kernels = append(results, result), append(kernels, built)
+		results, kernels, flags = append(results, result), append(kernels, built), append(flags, other.Flags)
 	}
 	timer := verify.NewTimer(j.program, verify.TimerOptions{Seed: j.Seed, Inputs: j.Inputs, Threads: j.Threads, Time: timedCallLimit})
-	var contenders []contender
+	var entered lineup
 	for i, kernel := range kernels {
 		if kernel != nil {
-			s, err := newConfinedSampler(ctx, timer, kernel, &results[i])
-			if err != nil {
+			start := func() (*sampler, error) { return newConfinedSampler(ctx, timer, kernel, &results[i]) }
+			if err := entered.enter(&results[i], flags[i], start); err != nil {
 				return nil, err
 			}
-			contenders = append(contenders, contender{s, &results[i]})
 		}
 	}
-	return results, j.race(ctx, contenders)
+	return results, j.race(ctx, entered)
 }
 
 // buildPlans builds our variants for the worker. They are compiled for this process too, which tells their cost.
@@ -68,9 +71,9 @@ func (j job) buildPlans(ctx context.Context) ([]Result, []*verify.CKernel, error
 	return results, kernels, nil
 }
 
-// checkKernel makes every check of `uirjit verify` but those of size and loops,
-// which do not bind a kernel that is timed. If one fails, no kernel is returned.
-func (j job) checkKernel(ctx context.Context, kernel Kernel, reference *verify.Reference) (Result, *verify.CKernel, error) {
+// checkKernel makes every check of `uirjit verify --no-rules`, and notes the rules that grading would enforce. If a
+// check fails, no kernel is returned.
+func (j job) checkKernel(ctx context.Context, kernel Compiler, reference *verify.Reference) (Result, *verify.CKernel, error) {
 	result, err := j.newResult(Variant(kernel.Name), nil)
 	if err != nil {
 		return Result{}, nil, err
@@ -79,13 +82,21 @@ func (j job) checkKernel(ctx context.Context, kernel Kernel, reference *verify.R
 	if err != nil {
 		return Result{}, nil, err
 	}
-	report, err := verify.C(ctx, j.program, kernel.Source, verify.COptions{
-		Name: kernel.Name, Headers: compiler.Headers{Time: headers.Time}, NoRules: true, Flags: kernel.Flags, Threads: j.Threads, Reference: reference,
+	rendered, err := kernel.Render(ctx, j.program)
+	if ctx.Err() != nil || errors.As(err, new(*native.EnvironmentError)) {
+		return Result{}, nil, cmp.Or(context.Cause(ctx), err)
+	} else if err != nil {
+		result.Problem = err.Error()
+		return result, nil, nil
+	}
+	report, err := verify.C(ctx, j.program, rendered, verify.COptions{
+		Name: kernel.Name, Headers: compiler.Headers{Time: headers.Time}, NoRules: true, Timed: true,
+		Flags: kernel.Flags, Threads: j.Threads, Reference: reference,
 	})
 	if err != nil {
 		return Result{}, nil, err
 	}
-	source, _ := compiler.DecodeText(kernel.Source) // the report says if it is not text
+	source, _ := compiler.DecodeText(rendered) // the report says if it is not text
 	result.CSource = string(source)
 	if !report.OK() {
 		result.Problem = report.String()
@@ -93,6 +104,14 @@ func (j job) checkKernel(ctx context.Context, kernel Kernel, reference *verify.R
 		result.Note = "not checked in " + kernel.Name + ": " + strings.Join(report.Unchecked, "; ")
 	} else {
 		result.Note = joinNotes(report.Notes...)
+	}
+	if rules := report.LiftedRules; len(rules) > 0 && report.OK() {
+		first, _, _ := strings.Cut(rules[0].Error(), "\n")
+		note := "grading would fail " + first
+		if len(rules) > 1 {
+			note += fmt.Sprintf(" (and %d more, which `uirjit verify` lists)", len(rules)-1)
+		}
+		result.Note = joinNotes(result.Note, note)
 	}
 	return result, report.Kernel, nil
 }
@@ -122,7 +141,7 @@ func newConfinedSampler(ctx context.Context, timer *verify.Timer, kernel *verify
 		return s, nil
 	}
 	start := time.Now()
-	_, err = s.take(true)
-	s.cost = max(time.Since(start), 1)
+	second, err := s.take(true)
+	s.cost, s.quick = max(time.Since(start), 1), time.Duration(min(first, second)) < quickCall
 	return s, err
 }

@@ -52,7 +52,7 @@ func duel(ctx context.Context, holder, rival *sampler, deadline time.Time) (floa
 			return 0, err
 		case quicker(speedup):
 			return speedup.Value, nil
-		case speedup.High < hopeless && (n > 1 || rival.cost > quickTurn), n >= 3 && speedup.High < leastGain,
+		case speedup.High < hopeless && (n > 1 || rival.cost > quickCall), n >= 3 && speedup.High < leastGain,
 			n >= leastPairs && (speedup.Value < sureGain || time.Now().After(deadline)), n == mostPairs:
 			return 0, nil
 		}

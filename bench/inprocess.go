@@ -42,13 +42,19 @@ func (j job) measureInProcess(ctx context.Context) ([]Result, error) {
 
 // compile builds the variants in parallel. The interpreter's kernel is nil.
 func (j job) compile(ctx context.Context) ([]*native.Kernel, error) {
+	return j.compileEach(ctx, func(ctx context.Context, variant Variant) (*native.Kernel, error) {
+		return native.Compile(ctx, j.program, j.compileOptions(variant))
+	})
+}
+
+func (j job) compileEach(ctx context.Context, build func(context.Context, Variant) (*native.Kernel, error)) ([]*native.Kernel, error) {
 	kernels := make([]*native.Kernel, len(j.Variants))
 	builds, ctx := errgroup.WithContext(ctx)
 	builds.SetLimit(runtime.GOMAXPROCS(0)) // any more would inflate the compile times
 	for i, variant := range j.Variants {
 		if variant != Interp {
 			builds.Go(func() (err error) {
-				kernels[i], err = native.Compile(ctx, j.program, j.compileOptions(variant))
+				kernels[i], err = build(ctx, variant)
 				return err
 			})
 		}
@@ -95,7 +101,7 @@ func (j job) measure(ctx context.Context, t *trial, kernels []*native.Kernel) ([
 	defer runtime.UnlockOSThread()
 
 	results := make([]Result, len(kernels))
-	var contenders []contender
+	var entered lineup
 	for i, kernel := range kernels {
 		result, err := j.newResult(j.Variants[i], kernel)
 		if err != nil {
@@ -109,17 +115,15 @@ func (j job) measure(ctx context.Context, t *trial, kernels []*native.Kernel) ([
 		result.Verified, result.Problem, result.Note = problem == "", problem, joinNotes(result.Note, t.note)
 		results[i] = result
 		if result.Verified {
-			s, err := newSampler(run, first)
-			if err != nil {
+			if err := entered.enter(&results[i], nil, func() (*sampler, error) { return newSampler(run, first) }); err != nil {
 				return nil, err
 			}
-			contenders = append(contenders, contender{s, &results[i]})
 		}
 	}
 	if err := t.buffers.Set(t.want); err != nil { // a wrong kernel may have written to an input
 		return nil, err
 	}
-	return results, j.race(ctx, contenders)
+	return results, j.race(ctx, entered)
 }
 
 // check makes one call on fresh inputs, and says how long it took and what, if anything, it got wrong.

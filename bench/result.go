@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -27,6 +28,7 @@ type Report struct {
 	Inputs          string    `json:"inputs"`
 	// Confined says that every variant was timed in a confined worker, as other people's C must be.
 	Confined bool      `json:"confined"`
+	Plain    bool      `json:"plain,omitempty"` // the plans were portable C at the baseline's flags, and not tuned
 	Roofline *Roofline `json:"roofline,omitempty"`
 	Results  []Result  `json:"results"` // the variants of one program are adjacent
 }
@@ -38,6 +40,8 @@ type Result struct {
 	Verified bool    `json:"verified"`
 	Problem  string  `json:"problem,omitempty"` // why it is not verified
 	Note     string  `json:"note,omitempty"`    // anything unusual about how it was checked or timed
+	// IdenticalTo names an earlier variant with the same C and flags. They were timed once, and share their samples.
+	IdenticalTo Variant `json:"identical_to,omitempty"`
 
 	// The median time of a call, and its 95% interval.
 	Median Measure `json:"median_ns"`
@@ -49,7 +53,7 @@ type Result struct {
 	FewSamples     bool `json:"few_samples"` // too few for a 95% interval: Low and High are their range
 	Noisy          bool `json:"noisy"`       // the samples disagree too much to show small differences
 
-	// The baseline's median over this one, and its 95% interval.
+	// The baseline's median over this one, and its 95% interval, unless either has too few samples.
 	Speedup     Measure `json:"speedup"`
 	SpeedupLow  Measure `json:"speedup_low"`
 	SpeedupHigh Measure `json:"speedup_high"`
@@ -147,6 +151,11 @@ func (r *Result) setTimes(times []float64, callsPerSample int) {
 	r.GFLOPS, r.GBPS = Measure(r.FLOPs)/r.Median, Measure(r.BytesMoved)/r.Median
 }
 
+// Identical reports whether two results of one program are of the same C.
+func (r Result) Identical(other Result) bool {
+	return cmp.Or(r.IdenticalTo, r.Variant) == cmp.Or(other.IdenticalTo, other.Variant)
+}
+
 func (r Result) time() stats.Estimate {
 	return stats.Estimate{Value: float64(r.Median), Low: float64(r.Low), High: float64(r.High), Samples: r.Samples}
 }
@@ -160,8 +169,10 @@ func setSpeedups(results []Result) {
 	for i := range results {
 		r := &results[i]
 		switch {
-		case r.Variant == Baseline:
+		case r.Identical(baseline):
 			r.Speedup, r.SpeedupLow, r.SpeedupHigh = 1, 1, 1
+		case r.Verified && (r.FewSamples || baseline.FewSamples):
+			r.Speedup = baseline.Median / r.Median
 		case r.Verified:
 			ratio := stats.Ratio(baseline.time(), r.time())
 			r.Speedup, r.SpeedupLow, r.SpeedupHigh = Measure(ratio.Value), Measure(ratio.Low), Measure(ratio.High)

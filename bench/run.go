@@ -38,7 +38,8 @@ func Run(ctx context.Context, workloads []Workload, options Options) (*Report, e
 		VectorBytes:     native.HostTarget(options.Threads).VectorBytes,
 		Seed:            options.Seed,
 		Inputs:          options.Inputs.String(),
-		Confined:        len(options.Kernels) > 0,
+		Confined:        options.confined(),
+		Plain:           options.Plain,
 		Results:         []Result{},
 	}
 	if options.Roofline {
@@ -51,7 +52,7 @@ func Run(ctx context.Context, workloads []Workload, options Options) (*Report, e
 			options.Progress(i, len(jobs), job.name)
 		}
 		job.deadline = time.Now().Add((options.Budget - time.Since(start)) / time.Duration(len(jobs)-i))
-		job.reserve = options.Budget / time.Duration(4*len(jobs))
+		job.reserve = options.Budget / time.Duration(2*len(jobs))
 		measure := job.measureInProcess
 		if report.Confined {
 			measure = job.measureConfined
@@ -147,8 +148,32 @@ type contender struct {
 	result *Result
 }
 
+// A lineup is the contenders of one program. Variants with the same C and flags are one contender, since any
+// difference between their times would be noise, and would pass for a finding.
+type lineup struct {
+	contenders []contender
+	first      map[string]*Result // by flags and C
+	twins      map[*Result]*Result
+}
+
+// enter has a variant timed by the sampler that start returns, unless an identical one has been entered.
+func (l *lineup) enter(result *Result, flags []string, start func() (*sampler, error)) error {
+	if l.first == nil {
+		l.first, l.twins = map[string]*Result{}, map[*Result]*Result{}
+	}
+	key := fmt.Sprintf("%q\n%s", flags, result.CSource)
+	if first := l.first[key]; first != nil {
+		l.twins[result] = first
+		return nil
+	}
+	s, err := start()
+	l.first[key], l.contenders = result, append(l.contenders, contender{s, result})
+	return err
+}
+
 // race times the contenders side by side until the job's deadline, and fills in their results.
-func (j job) race(ctx context.Context, contenders []contender) error {
+func (j job) race(ctx context.Context, l lineup) error {
+	contenders := l.contenders
 	samplers := make([]*sampler, len(contenders))
 	for i, c := range contenders {
 		samplers[i] = c.sampler
@@ -160,6 +185,11 @@ func (j job) race(ctx context.Context, contenders []contender) error {
 	for _, c := range contenders {
 		if c.result.Verified {
 			c.result.setTimes(c.times, c.calls)
+		}
+	}
+	for twin, first := range l.twins {
+		if twin.IdenticalTo, twin.Verified, twin.Problem = first.Variant, first.Verified, first.Problem; twin.Verified {
+			twin.setTimes(first.Times, first.CallsPerSample)
 		}
 	}
 	return nil

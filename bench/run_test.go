@@ -81,6 +81,22 @@ func TestRunTimesEveryVariant(t *testing.T) {
 	}
 }
 
+func TestIdenticalCIsTimedOnce(t *testing.T) {
+	options := brief
+	options.Plain = true
+	report, err := Run(t.Context(), []Workload{squares}, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	baseline := report.Results[0]
+	for i, want := range []Variant{"", Baseline, "", Baseline} {
+		r := report.Results[i]
+		if r.IdenticalTo != want || slices.Equal(r.Times, baseline.Times) != (r.Variant != Materialized) || !strings.Contains(r.CSource, "void kernel(") {
+			t.Errorf("%s is identical to %q, want %q: %+v", r.Variant, r.IdenticalTo, want, r)
+		}
+	}
+}
+
 func startJob(t *testing.T, workload Workload, options Options) (job, *trial) {
 	t.Helper()
 	jobs, err := loadJobs(t.Context(), []Workload{workload}, options)

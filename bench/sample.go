@@ -21,8 +21,8 @@ const (
 	warmLimit = 25 * time.Millisecond
 	// The first call pays for faulting its temporaries in, which is lost in one longer than coldLimit. That is kept as a sample.
 	coldLimit = time.Second
-	// A variant whose turn is shorter than quickTurn gets enough samples for an interval, whatever the budget.
-	quickTurn = 100 * time.Millisecond
+	// A variant whose call is shorter than quickCall gets enough samples for an interval, whatever the budget.
+	quickCall = 100 * time.Millisecond
 	// settleTime is spent on a variant before its first sample.
 	settleTime = 20 * time.Millisecond
 )
@@ -37,6 +37,7 @@ type sampler struct {
 	take   func(cold bool) (float64, error)
 	calls  int           // in each sample
 	cost   time.Duration // of a turn
+	quick  bool          // its call is shorter than quickCall, whatever else a turn costs
 	wanted int           // samples
 	times  []float64
 }
@@ -49,6 +50,7 @@ func newSampler(run batch, first time.Duration) (*sampler, error) {
 	} else if err := s.settle(run); err != nil {
 		return nil, err
 	}
+	s.quick = s.cost < quickCall
 	warm := s.cost < warmLimit
 	if warm {
 		s.cost *= 2
@@ -82,17 +84,25 @@ func (s *sampler) settle(run batch) error {
 	return nil
 }
 
-// allot shares the budget equally, passing on what the quick variants do not need.
+// allot first gives enough samples for an interval to each variant that is quick, or that the budget has room for. It
+// shares the rest equally, passing on what the quick variants do not need.
 func allot(samplers []*sampler, budget time.Duration, most int) {
 	byCost := slices.SortedFunc(slices.Values(samplers), func(a, b *sampler) int { return cmp.Compare(a.cost, b.cost) })
-	for i, s := range byCost {
-		share := max(budget, 0) / time.Duration(len(byCost)-i)
-		least := 1
-		if s.cost < quickTurn {
-			least = stats.MinSamples
+	raise := func(s *sampler, samples int) {
+		more := max(0, min(samples, most)-s.wanted)
+		s.wanted, budget = s.wanted+more, budget-time.Duration(more)*s.cost
+	}
+	for _, s := range byCost {
+		s.wanted = len(s.times)
+		raise(s, 1)
+	}
+	for _, s := range byCost {
+		if s.quick || time.Duration(stats.MinSamples-s.wanted)*s.cost <= budget {
+			raise(s, stats.MinSamples)
 		}
-		s.wanted = min(most, max(least, len(s.times)+int(share/s.cost)))
-		budget -= time.Duration(s.wanted-len(s.times)) * s.cost
+	}
+	for i, s := range byCost {
+		raise(s, s.wanted+int(budget/time.Duration(len(byCost)-i)/s.cost))
 		s.times = slices.Grow(s.times, s.wanted)
 	}
 }

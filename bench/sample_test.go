@@ -65,6 +65,18 @@ func TestASlowVariantGetsFewerSamplesSpreadOverTheRun(t *testing.T) {
 	}
 }
 
+func TestEachVariantGetsAnIntervalBeforeAnyGetsMore(t *testing.T) {
+	var log strings.Builder
+	quick, slow := imaginary(t, "q", time.Microsecond, &log), imaginary(t, "S", 300*time.Millisecond, &log)
+	// A worker that is slow to start makes a turn long, though the call is short.
+	confined := &sampler{calls: 1, cost: time.Hour, quick: true, take: func(bool) (float64, error) { return 1, nil }}
+	sample(t, 2*time.Second, 100, quick, slow)
+	sample(t, 0, 100, confined)
+	if len(slow.times) != stats.MinSamples || len(quick.times) <= stats.MinSamples || len(confined.times) != stats.MinSamples {
+		t.Errorf("%d quick samples, %d slow and %d confined", len(quick.times), len(slow.times), len(confined.times))
+	}
+}
+
 func TestWithNoTimeLeftEveryVariantIsStillTimed(t *testing.T) {
 	var log strings.Builder
 	quick, slow, slowest := imaginary(t, "q", time.Microsecond, &log), imaginary(t, "s", 200*time.Millisecond, &log), imaginary(t, "X", 5*time.Second, &log)

@@ -1,6 +1,8 @@
 package compiler
 
 import (
+	"fmt"
+	"io"
 	"maps"
 
 	"github.com/uirjit/uirjit/compiler/internal/plan"
@@ -41,4 +43,45 @@ func (p *Program) WithChoices(materialized map[string]bool) *Program {
 	pinned := *p
 	pinned.pins = maps.Clone(materialized)
 	return &pinned
+}
+
+// writeChoices gives a row to each value for which there is a choice, with the estimates for plain C and for tuned.
+func writeChoices(w io.Writer, plain, tuned []Choice) {
+	type row struct {
+		value, line string
+		cells       [2]string
+	}
+	var rows []*row
+	byValue := map[string]*row{}
+	for i, choices := range [][]Choice{plain, tuned} {
+		for _, c := range choices {
+			if byValue[c.Value] == nil {
+				byValue[c.Value] = &row{c.Value, fmt.Sprint("line ", c.Line), [2]string{noChoice, noChoice}}
+				rows = append(rows, byValue[c.Value])
+			}
+			byValue[c.Value].cells[i] = c.cells()
+		}
+	}
+	if len(rows) == 0 {
+		return
+	}
+	fmt.Fprintln(w, "auto: choices, and the estimated cost of an element each way, in adds")
+	fmt.Fprintln(w, "  \t\tfused\tmaterialized\tplain C takes\tfused\tmaterialized\ttuned C takes")
+	for _, alike := range listed(rows, func(r *row) string { return r.cells[0] + r.cells[1] }) {
+		r := alike[0]
+		fmt.Fprintf(w, "  %%%s%s\t%s\t%s\t%s\n", r.value, times(len(alike)), r.line, r.cells[0], r.cells[1])
+	}
+}
+
+const noChoice = "-\t-\t-"
+
+func (c Choice) cells() string {
+	way := Fused
+	if c.Materialized {
+		way = Materialized
+	}
+	if c.FusedCost == 0 {
+		return fmt.Sprintf("-\t-\t%v, by rule", way)
+	}
+	return fmt.Sprintf("%.1f\t%.1f\t%v", c.FusedCost, c.MaterializedCost, way)
 }

@@ -137,6 +137,7 @@ func (e explained) writeDetails(w *tabwriter.Writer) {
 	if len(temporaries) == 0 {
 		fmt.Fprintln(w, "  none")
 	}
+	writeChoices(w, choicesOf(e.plain.choices), choicesOf(e.tuned.choices))
 	section := func(title string, sites []*schedule.Site, all bool) {
 		if lines := scheduleLines(sites, "  ", all); len(lines) > 0 {
 			fmt.Fprintf(w, "%v: %s\n%s\n", e.plan, title, strings.Join(lines, "\n"))

@@ -4,7 +4,6 @@ import (
 	"image/color"
 	"io"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -14,8 +13,6 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgsvg"
-
-	"github.com/uirjit/uirjit/bench"
 )
 
 // The charts use gonum's canvas and not its package plot, which would bring PDF and raster writers into every build.
@@ -27,6 +24,7 @@ const (
 	keyHeight   = 24
 	lineHeight  = 15
 	tickLength  = 6
+	swatch      = 10
 )
 
 var (
@@ -34,23 +32,6 @@ var (
 	inkLine  = draw.LineStyle{Color: ink, Width: 0.7}
 	gridLine = draw.LineStyle{Color: color.RGBA{0xe2, 0xe2, 0xe2, 0xff}, Width: 0.5}
 )
-
-// colorOf picks from the Okabe-Ito palette, which colour-blind readers can tell apart.
-func colorOf(variant bench.Variant) color.RGBA {
-	switch variant {
-	case bench.Baseline:
-		return color.RGBA{0x99, 0x99, 0x99, 0xff}
-	case bench.Fused:
-		return color.RGBA{0x56, 0xb4, 0xe9, 0xff}
-	case bench.Materialized:
-		return color.RGBA{0xe6, 0x9f, 0x00, 0xff}
-	case bench.Auto:
-		return color.RGBA{0x00, 0x9e, 0x73, 0xff}
-	case bench.Interp:
-		return color.RGBA{0xd5, 0x5e, 0x00, 0xff}
-	}
-	return color.RGBA{0xcc, 0x79, 0xa7, 0xff}
-}
 
 var fonts = font.NewCache(liberation.Collection())
 
@@ -66,7 +47,10 @@ func textStyle(points vg.Length, x text.XAlignment, y text.YAlignment) text.Styl
 }
 
 // A logAxis spans low to high.
-type logAxis struct{ low, high float64 }
+type logAxis struct {
+	low, high float64
+	binary    bool // its ticks are powers of two, spelled as sizes are
+}
 
 func (a logAxis) fraction(value float64) float64 {
 	return math.Log(value/a.low) / math.Log(a.high/a.low)
@@ -74,6 +58,14 @@ func (a logAxis) fraction(value float64) float64 {
 
 // eachTick labels the powers of ten, and on a short axis their multiples by 2 and 5.
 func (a logAxis) eachTick(tick func(value float64, label string)) {
+	if a.binary {
+		for value := 1; float64(value) <= a.high; value *= 2 {
+			if float64(value) >= a.low {
+				tick(float64(value), count(value))
+			}
+		}
+		return
+	}
 	for exponent := int(math.Floor(math.Log10(a.low))); math.Pow10(exponent) <= a.high; exponent++ {
 		for digit := 1.0; digit < 10; digit++ {
 			value, label := digit*math.Pow10(exponent), ""
@@ -95,14 +87,22 @@ type figure struct {
 }
 
 // newFigure leaves room of the given width on the left, for the other axis. The captions go under the axis.
-func newFigure(height, left vg.Length, across logAxis, results []bench.Result, captions ...string) figure {
+func newFigure(height, left vg.Length, across logAxis, key []keyEntry, captions ...string) figure {
 	below := margin + tickLength + vg.Length(1+len(captions))*lineHeight
-	svg := vgsvg.New(figureWidth, height+below+keyHeight+margin)
+	places, above := layOutKey(key, figureWidth-2*margin-left), vg.Length(margin+keyHeight)
+	if len(places) > 0 {
+		above -= places[len(places)-1].Y
+	}
+	svg := vgsvg.New(figureWidth, height+below+above)
 	whole := draw.New(svg)
 	whole.SetColor(color.White) // or a dark page would show through
 	whole.Fill(whole.Rectangle.Path())
-	f := figure{draw.Crop(whole, margin+left, -margin, below, -margin-keyHeight), svg, across}
-	f.drawKey(results)
+	f := figure{draw.Crop(whole, margin+left, -margin, below, -above), svg, across}
+	for i, entry := range key {
+		at := places[i].Add(vg.Point{X: f.Min.X, Y: whole.Max.Y - margin - swatch/2})
+		f.fillBar(entry.color, at.X, at.X+swatch, at.Y, swatch)
+		f.FillText(textStyle(10, text.XLeft, text.YCenter), at.Add(vg.Point{X: swatch + 4}), entry.name)
+	}
 
 	label := textStyle(10, text.XCenter, text.YTop)
 	f.StrokeLine2(inkLine, f.Min.X, f.Min.Y, f.Max.X, f.Min.Y)
@@ -125,20 +125,35 @@ func newFigure(height, left vg.Length, across logAxis, results []bench.Result, c
 
 func (f figure) x(value float64) vg.Length { return f.X(f.across.fraction(value)) }
 
-// drawKey names the colours of the results' variants.
-func (f figure) drawKey(results []bench.Result) {
-	const swatch = 10
-	style := textStyle(10, text.XLeft, text.YCenter)
-	at := vg.Point{X: f.Min.X, Y: f.Max.Y + keyHeight - swatch/2}
-	var named []bench.Variant
-	for _, r := range results {
-		if !slices.Contains(named, r.Variant) {
-			named = append(named, r.Variant)
-			f.fillBar(colorOf(r.Variant), at.X, at.X+swatch, at.Y, swatch)
-			f.FillText(style, at.Add(vg.Point{X: swatch + 4}), string(r.Variant))
-			at.X += swatch + 20 + style.Width(string(r.Variant))
+// layOutKey places the entries in rows of the given width. The first row is at 0, and the others are below it.
+func layOutKey(key []keyEntry, width vg.Length) []vg.Point {
+	places, at := make([]vg.Point, len(key)), vg.Point{}
+	for i, entry := range key {
+		length := swatch + 4 + textStyle(10, 0, 0).Width(entry.name)
+		if at.X > 0 && at.X+length > width {
+			at = vg.Point{Y: at.Y - lineHeight}
 		}
+		places[i] = at
+		at.X += length + 16
 	}
+	return places
+}
+
+// drawUpAxis draws a log axis on the left, and its title.
+func (f figure) drawUpAxis(up logAxis, title string) {
+	f.StrokeLine2(inkLine, f.Min.X, f.Min.Y, f.Min.X, f.Max.Y)
+	up.eachTick(func(value float64, name string) {
+		y, length := f.Y(up.fraction(value)), vg.Length(tickLength/2)
+		if name != "" {
+			length = tickLength
+			f.StrokeLine2(gridLine, f.Min.X, y, f.Max.X, y)
+			f.FillText(textStyle(10, text.XRight, text.YCenter), vg.Point{X: f.Min.X - tickLength - 2, Y: y}, name)
+		}
+		f.StrokeLine2(inkLine, f.Min.X, y, f.Min.X-length, y)
+	})
+	style := textStyle(10, text.XCenter, text.YTop)
+	style.Rotation = math.Pi / 2
+	f.FillText(style, vg.Point{X: margin / 2, Y: f.Center().Y}, title)
 }
 
 func (f figure) fillBar(fill color.Color, left, right, middle, height vg.Length) {

@@ -1,7 +1,7 @@
 package report
 
 import (
-	_ "embed"
+	"embed"
 	"errors"
 	"fmt"
 	"html/template"
@@ -11,14 +11,19 @@ import (
 	"github.com/uirjit/uirjit/bench"
 )
 
-//go:embed page.html
-var pageTemplate string
+//go:embed *.html
+var pageFiles embed.FS
+
+func writePage(w io.Writer, name string, content any) error {
+	return template.Must(template.ParseFS(pageFiles, name, "head.html")).Execute(w, content)
+}
 
 type page struct {
 	*bench.Report
 	Warnings                 []string
 	SpeedupChart, RoofsChart template.HTML
 	Headings                 []string
+	Overview                 [][]string
 	Sections                 []section
 }
 
@@ -40,6 +45,9 @@ type bar struct {
 // the roofline if the report has one, and each program with its times and its C.
 func WriteHTML(w io.Writer, r *bench.Report) error {
 	content := page{Report: r, Warnings: Warnings(r), Headings: headings.Cells()}
+	if len(r.Programs()) > 1 {
+		content.Overview = overview(r)
+	}
 	var err error
 	if content.SpeedupChart, err = inline(WriteChart, r); err != nil && !errors.Is(err, ErrNoSpeedups) {
 		return err
@@ -50,15 +58,15 @@ func WriteHTML(w io.Writer, r *bench.Report) error {
 		}
 	}
 	for _, results := range r.Programs() {
-		content.Sections = append(content.Sections, newSection(results))
+		content.Sections = append(content.Sections, newSection(results, paletteOf(r)))
 	}
-	return template.Must(template.New("page").Parse(pageTemplate)).Execute(w, content)
+	return writePage(w, "page.html", content)
 }
 
 // inline drops a chart's XML prologue. The SVG writer has escaped its text.
-func inline(chart func(io.Writer, *bench.Report) error, r *bench.Report) (template.HTML, error) {
+func inline[Data any](chart func(io.Writer, Data) error, data Data) (template.HTML, error) {
 	var svg strings.Builder
-	if err := chart(&svg, r); err != nil {
+	if err := chart(&svg, data); err != nil {
 		return "", err
 	}
 	_, element, _ := strings.Cut(svg.String(), "<svg")
@@ -67,7 +75,7 @@ func inline(chart func(io.Writer, *bench.Report) error, r *bench.Report) (templa
 
 // newSection draws speed, not time: beside a baseline that is a thousand times
 // slower, the times of all the plans would be the same sliver.
-func newSection(results []bench.Result) section {
+func newSection(results []bench.Result, colors palette) section {
 	s := section{Name: results[0].Program, Source: results[0].ProgramSource, Verdict: verdict(results), Remarks: remarks(results)}
 	var topSpeed float64
 	for _, r := range results {
@@ -77,7 +85,7 @@ func newSection(results []bench.Result) section {
 	}
 	length := func(ns bench.Measure) float64 { return 100 / float64(ns) / topSpeed }
 	for _, r := range results {
-		fill := colorOf(r.Variant)
+		fill := colors[r.Variant]
 		b := bar{Result: r, Row: newRow(r), Color: fmt.Sprintf("#%02x%02x%02x", fill.R, fill.G, fill.B)}
 		if r.Verified {
 			b.Length, b.IntervalFrom, b.IntervalLength = length(r.Median), length(r.High), length(r.Low)-length(r.High)

@@ -15,16 +15,25 @@ import (
 func writeCSV(w io.Writer, r *bench.Report) error {
 	records := [][]string{{
 		"program", "variant", "verified", "median_ns", "ci_low_ns", "ci_high_ns", "samples", "few_samples", "noisy",
-		"speedup", "speedup_low", "speedup_high", "gflop_per_s", "gb_per_s", "temp_bytes", "compile_ns",
+		"speedup", "speedup_low", "speedup_high", "gflop_per_s", "gb_per_s", "temp_bytes", "compile_ns", "identical_to",
 	}}
 	for _, r := range r.Results {
 		records = append(records, []string{
-			r.Program, string(r.Variant), fmt.Sprint(r.Verified), field(r.Median), field(r.Low), field(r.High),
+			asText(r.Program), asText(string(r.Variant)), fmt.Sprint(r.Verified), field(r.Median), field(r.Low), field(r.High),
 			fmt.Sprint(r.Samples), fmt.Sprint(r.FewSamples), fmt.Sprint(r.Noisy),
 			field(r.Speedup), field(r.SpeedupLow), field(r.SpeedupHigh), field(r.GFLOPS), field(r.GBPS), fmt.Sprint(r.TempBytes), field(r.Compile),
+			asText(string(r.IdenticalTo)),
 		})
 	}
 	return csv.NewWriter(w).WriteAll(records)
+}
+
+// asText keeps a spreadsheet from taking a name for a formula.
+func asText(name string) string {
+	if strings.IndexAny(name, "=+-@\t\r") == 0 {
+		return "'" + name
+	}
+	return name
 }
 
 func field(x bench.Measure) string {

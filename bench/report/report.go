@@ -23,7 +23,7 @@ const (
 
 var writers = map[Format]func(io.Writer, *bench.Report) error{
 	Table: writeTable,
-	JSON:  writeJSON,
+	JSON:  writeJSON[*bench.Report],
 	CSV:   writeCSV,
 	Go:    writeGo,
 }
@@ -44,7 +44,7 @@ func Write(w io.Writer, r *bench.Report, format Format) error {
 	return writers[format](w, r)
 }
 
-func writeJSON(w io.Writer, r *bench.Report) error {
+func writeJSON[Report any](w io.Writer, r Report) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(r)

@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"encoding/xml"
 	"errors"
+	"image/color"
 	"io"
 	"regexp"
 	"slices"
@@ -125,6 +126,63 @@ func TestATieUnderNoiseSaysSo(t *testing.T) {
 	}
 }
 
+func TestNoWinnerAndNoIntervalFromFewSamples(t *testing.T) {
+	slow := timedAt("k.c", 2490)
+	slow.FewSamples, slow.SpeedupLow, slow.SpeedupHigh = true, 0, 0
+	for want, results := range map[string][]bench.Result{
+		"no winner, since k.c has too few samples":                                         {timedAt(bench.Auto, 100), slow},
+		"no winner, since k.c has too few samples; fused is 2.00x as fast as materialized": {timedAt(bench.Fused, 100), timedAt(bench.Materialized, 200), slow},
+	} {
+		if got := verdict(results); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+	var page strings.Builder
+	if err := WriteHTML(&page, &bench.Report{Results: []bench.Result{slow}}); err != nil {
+		t.Fatal(err)
+	}
+	if text := page.String(); strings.Contains(text, `class="interval"`) || strings.Contains(text, "NaN") || !strings.Contains(text, ">~0.402x</text>") {
+		t.Errorf("the page is\n%s", text)
+	}
+}
+
+func TestIdenticalVariants(t *testing.T) {
+	auto := timedAt(bench.Auto, 100)
+	auto.IdenticalTo = bench.Fused
+	results := []bench.Result{timedAt(bench.Fused, 100), timedAt(bench.Materialized, 300), auto}
+	if got, want := verdict(results), "auto and fused win, 3.00x as fast as materialized"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if got := remarks(results); !slices.Equal(got, []string{"auto and fused are identical C, and were timed once"}) {
+		t.Errorf("remarks: %q", got)
+	}
+	if got := overview(&bench.Report{Results: results})[1][1:]; !slices.Equal(got, []string{"100 ns", "300 ns", "100 ns", "fused, 3.00x"}) {
+		t.Errorf("overview: %q", got)
+	}
+	results[1] = auto
+	results[1].Variant = bench.Materialized
+	if got := verdict(results) + pairCell(results); got != "identical" {
+		t.Errorf("one C gives %q", got)
+	}
+}
+
+func TestEachKernelHasItsOwnColour(t *testing.T) {
+	r := sampleReport()
+	for _, name := range strings.Fields("a b c d e f g h i j k l") {
+		r.Results = append(r.Results, timedAt(bench.Variant(name), 1))
+	}
+	owners := map[color.RGBA]bench.Variant{}
+	for variant, fill := range paletteOf(r) {
+		if other, taken := owners[fill]; taken {
+			t.Errorf("%s and %s are both %v", variant, other, fill)
+		}
+		owners[fill] = variant
+	}
+	if len(owners) != len(ourColors)+13 {
+		t.Errorf("%d colours", len(owners))
+	}
+}
+
 func TestUnits(t *testing.T) {
 	got := []string{duration(0.5), duration(999.6), duration(9996), duration(5.25e9), duration(2000e9), size(1023), size(4 << 20), times(12345.6)}
 	want := []string{"500 ps", "1.00 µs", "10.0 µs", "5.25 s", "2000 s", "1023 B", "4.00 MiB", "12346x"}
@@ -154,7 +212,7 @@ func TestPageIsSelfContainedAndEscaped(t *testing.T) {
 		t.Errorf("the page holds %s", found)
 	}
 	for want, count := range map[string]int{
-		"<svg": 2, `class="bar"`: 3, `class="interval"`: 3, "a &lt; b &amp;&amp; c) /* &lt;/pre&gt;": 3, "unfused peak 100 GFLOP/s": 1, "FAILED": 1,
+		"<svg": 2, `class="bar"`: 3, `class="interval"`: 3, "a &lt; b &amp;&amp; c) /* &lt;/pre&gt;": 3, "unfused peak 100 GFLOP/s": 1, "FAILED": 2,
 	} {
 		if got := strings.Count(page, want); got != count {
 			t.Errorf("%s appears %d times, want %d", want, got, count)

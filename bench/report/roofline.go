@@ -28,12 +28,13 @@ type roofline struct {
 	bench.Roofline
 	figure
 	up       logAxis
+	colors   palette
 	programs [][]dot
 }
 
 // writeRoofline draws every timed kernel under the machine's roofs, as SVG.
 func writeRoofline(w io.Writer, r *bench.Report) error {
-	chart := roofline{Roofline: *r.Roofline}
+	chart := roofline{Roofline: *r.Roofline, colors: paletteOf(r)}
 	left, right := moveIntensity, 4*chart.PeakGFLOPS/chart.MemoryGBPS
 	bottom, top := left*chart.MemoryGBPS, chart.PeakGFLOPS
 	var plotted []bench.Result
@@ -52,9 +53,9 @@ func writeRoofline(w io.Writer, r *bench.Report) error {
 			chart.programs = append(chart.programs, dots)
 		}
 	}
-	chart.figure = newFigure(440, 46, logAxis{left / 3, right * 3}, plotted, "FLOPs for each byte of the buffers read or written")
-	chart.up = logAxis{bottom / 1.5, top * 2}
-	chart.drawRateAxis()
+	chart.figure = newFigure(440, 46, logAxis{low: left / 3, high: right * 3}, chart.colors.key(plotted), "FLOPs for each byte of the buffers read or written")
+	chart.up = logAxis{low: bottom / 1.5, high: top * 2}
+	chart.drawUpAxis(chart.up, "GFLOP/s")
 	chart.drawRoofs()
 	chart.drawDots()
 	return chart.write(w)
@@ -62,22 +63,6 @@ func writeRoofline(w io.Writer, r *bench.Report) error {
 
 func (r roofline) at(intensity, rate float64) vg.Point {
 	return vg.Point{X: r.x(intensity), Y: r.Y(r.up.fraction(rate))}
-}
-
-func (r roofline) drawRateAxis() {
-	r.StrokeLine2(inkLine, r.Min.X, r.Min.Y, r.Min.X, r.Max.Y)
-	r.up.eachTick(func(rate float64, name string) {
-		y, length := r.Y(r.up.fraction(rate)), vg.Length(tickLength/2)
-		if name != "" {
-			length = tickLength
-			r.StrokeLine2(gridLine, r.Min.X, y, r.Max.X, y)
-			r.FillText(textStyle(10, text.XRight, text.YCenter), vg.Point{X: r.Min.X - tickLength - 2, Y: y}, name)
-		}
-		r.StrokeLine2(inkLine, r.Min.X, y, r.Min.X-length, y)
-	})
-	title := textStyle(10, text.XCenter, text.YTop)
-	title.Rotation = math.Pi / 2
-	r.FillText(title, vg.Point{X: margin / 2, Y: r.Center().Y}, "GFLOP/s")
 }
 
 func (r roofline) drawRoofs() {
@@ -101,11 +86,11 @@ func (r roofline) drawDots() {
 	for _, dots := range r.programs {
 		best := fastest(dots)
 		for _, d := range dots {
-			c.StrokeLines(draw.LineStyle{Color: colorOf(bench.Baseline), Width: 0.3}, []vg.Point{at(d.intensity, d.rate), at(best.intensity, best.rate)})
+			c.StrokeLines(draw.LineStyle{Color: ourColors[bench.Baseline], Width: 0.3}, []vg.Point{at(d.intensity, d.rate), at(best.intensity, best.rate)})
 		}
 	}
 	for _, d := range slices.Concat(r.programs...) {
-		glyph := draw.GlyphStyle{Color: colorOf(d.Variant), Radius: 3, Shape: draw.CircleGlyph{}}
+		glyph := draw.GlyphStyle{Color: r.colors[d.Variant], Radius: 3, Shape: draw.CircleGlyph{}}
 		if d.FLOPs == 0 {
 			glyph.Shape = draw.BoxGlyph{}
 		}

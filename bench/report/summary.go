@@ -29,7 +29,7 @@ func newRow(r bench.Result) row {
 		Check:    "verified",
 		Time:     duration(r.Median),
 		Interval: fmt.Sprintf("-%s +%s", percent(float64(1-r.Low/r.Median)), percent(float64(r.High/r.Median-1))),
-		Speedup:  times(r.Speedup),
+		Speedup:  speedup(r),
 		GFLOPS:   number(r.GFLOPS),
 		GBPS:     number(r.GBPS),
 		Temp:     absent,
@@ -45,55 +45,32 @@ func newRow(r bench.Result) row {
 	if r.Noisy {
 		shown.Samples = "noisy, " + shown.Samples
 	}
+	if r.IdenticalTo != "" {
+		shown.Samples = "as " + string(r.IdenticalTo)
+	}
 	return shown
 }
 
-// verdict says which of a program's plans won, and how fusing compares with
-// materializing. It is empty when fewer than two were timed.
-func verdict(results []bench.Result) string {
-	winners, rest := bench.Winners(results)
-	if len(winners)+len(rest) < 2 {
-		return ""
+// speedup is marked as rough if it has no interval.
+func speedup(r bench.Result) string {
+	if r.Speedup != 0 && r.SpeedupLow == 0 {
+		return "~" + times(r.Speedup)
 	}
-	text := contest(winners, rest)
-	pair := slices.DeleteFunc(slices.Clone(results), func(r bench.Result) bool {
-		return r.Variant != bench.Fused && r.Variant != bench.Materialized
-	})
-	pairWinners, pairRest := bench.Winners(pair)
-	switch {
-	case len(pairWinners)+len(pairRest) < 2 || len(winners)+len(rest) == 2:
-	case len(pairRest) == 1:
-		text += fmt.Sprintf("; %s is %s", pairWinners[0].Variant, lead(pairWinners[0], pairRest[0]))
-	case !slices.ContainsFunc(winners, func(r bench.Result) bool { return r.Variant == pairWinners[1].Variant }):
-		text += "; " + contest(pairWinners, nil)
-	}
-	return text
+	return times(r.Speedup)
 }
 
-func contest(winners, rest []bench.Result) string {
-	if len(winners) == 1 {
-		return fmt.Sprintf("%s wins, %s", winners[0].Variant, lead(winners[0], rest[0]))
-	}
-	names := make([]string, len(winners))
-	for i, winner := range winners {
-		names[i] = string(winner.Variant)
-	}
-	slices.Sort(names)
-	last := len(names) - 1
-	text := strings.Join(names[:last], ", ") + " and " + names[last] + " tie"
-	if slices.ContainsFunc(winners, func(r bench.Result) bool { return r.Noisy || r.FewSamples }) {
-		text += " (as far as noisy or few samples can tell)"
-	}
-	return text
-}
-
-func lead(winner, loser bench.Result) string {
-	return fmt.Sprintf("%s as fast as %s", times(loser.Median/winner.Median), loser.Variant)
-}
-
-// remarks gives each distinct note on a program's results once.
+// remarks says which of a program's results are identical, and gives each distinct note on them once.
 func remarks(results []bench.Result) []string {
 	var notes []string
+	for _, r := range results {
+		if twins := twinsOf(r, results); len(twins) > 1 && r.IdenticalTo == "" {
+			notes = append(notes, listOf(twins)+" are identical C, and were timed once")
+		}
+	}
+	return append(notes, notesOf(results)...)
+}
+
+func notesOf(results []bench.Result) (notes []string) {
 	for _, r := range results {
 		if r.Note != "" && !slices.Contains(notes, r.Note) {
 			notes = append(notes, r.Note)
@@ -120,7 +97,7 @@ func named(r *bench.Report, pick func(bench.Result) bool) string {
 	const most = 4
 	var names []string
 	for _, result := range r.Results {
-		if pick(result) {
+		if pick(result) && result.IdenticalTo == "" {
 			names = append(names, result.Program+"/"+string(result.Variant))
 		}
 	}

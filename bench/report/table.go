@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -12,7 +13,8 @@ import (
 // A grid is aligned columns with free lines between its rows, which
 // text/tabwriter would take for the end of every column.
 type grid struct {
-	leftAligned int // columns; the rest are aligned right
+	leftAligned int  // columns; the rest are aligned right
+	endsInWords bool // the last column is aligned left too
 	lines       [][]string
 }
 
@@ -34,7 +36,7 @@ func (g *grid) write(w io.Writer) error {
 	for _, cells := range g.lines {
 		var line string
 		for i, cell := range cells {
-			if i < g.leftAligned {
+			if i < g.leftAligned || g.endsInWords && i == len(cells)-1 {
 				line += fmt.Sprintf("%-*s  ", widths[i], cell)
 			} else {
 				line += fmt.Sprintf("%*s  ", widths[i], cell)
@@ -65,6 +67,16 @@ func writeTable(w io.Writer, r *bench.Report) error {
 		if len(results) > 1 {
 			table.add()
 		}
+	}
+	return table.write(w)
+}
+
+// WriteOverview writes one row for each program: the time of each variant, and how fusing compares with materializing.
+func WriteOverview(w io.Writer, r *bench.Report) error {
+	table := grid{leftAligned: 1, lines: overview(r)}
+	if table.endsInWords = slices.Contains(table.lines[0], pairHeading); table.endsInWords && !r.Plain {
+		const caution = "The plans are tuned C, which can hide the cost of a temporary. --plain compares them as plain C."
+		table.lines = slices.Insert(table.lines, 0, []string{caution}, nil)
 	}
 	return table.write(w)
 }

@@ -49,6 +49,27 @@ func size(bytes int64) string {
 	return humanize.IBytesN(uint64(bytes), 3)
 }
 
+// count spells a size as --size takes it.
+func count(n int) string {
+	unit := 0
+	for ; n != 0 && n%1024 == 0 && unit < 3; unit++ {
+		n /= 1024
+	}
+	return strconv.Itoa(n) + []string{"", "k", "m", "g"}[unit]
+}
+
+// roughCount is count for an estimate, which it rounds to about two digits.
+func roughCount(n int) string {
+	unit := 1
+	for n/unit >= 10<<10 {
+		unit <<= 10
+	}
+	if n/unit >= 100 {
+		unit *= int(math.Pow10(len(strconv.Itoa(n/unit)) - 2))
+	}
+	return count((n + unit/2) / unit * unit)
+}
+
 func percent(fraction float64) string {
 	return strconv.FormatFloat(100*fraction, 'f', 1, 64) + "%"
 }

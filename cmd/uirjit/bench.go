@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/uirjit/uirjit/bench"
+	"github.com/uirjit/uirjit/bench/grade"
 	"github.com/uirjit/uirjit/bench/report"
 	"github.com/uirjit/uirjit/cmd/uirjit/internal/bufferio"
 	"github.com/uirjit/uirjit/compiler"
@@ -25,6 +26,7 @@ import (
 type benchFlags struct {
 	options                bench.Options
 	variants, kernels      []string
+	compilers              []string
 	cflags, inputs         string
 	filter, format         string
 	html, svg, against     string
@@ -44,6 +46,7 @@ Exits 1 if a variant is wrong, or with --fail-on-regression if one became slower
 		Example: `  uirjit bench                                   # all the embedded workloads
   uirjit bench --filter matmul --html matmul.html
   uirjit bench prog.uir --c kernel.c             # your compiler's C beside our plans
+  uirjit bench --plain --compiler ./mycc         # your compiler and our plain C, on every workload
   uirjit bench --format json > old.json
   uirjit bench --against old.json --fail-on-regression`,
 		Args:              cobra.ArbitraryArgs,
@@ -53,11 +56,13 @@ Exits 1 if a variant is wrong, or with --fail-on-regression if one became slower
 	flags := cmd.Flags()
 	flags.StringSliceVar(&f.variants, "variants", []string{"baseline", "fused", "materialized", "auto"}, "comma-separated `names` of what to time; there is also interp")
 	flags.StringArrayVar(&f.kernels, "c", nil, "also time the C in this `file`, confined; may be repeated")
-	flags.StringVar(&f.cflags, "cflags", "", "C compiler `flags` for --c, after the baseline's")
+	flags.StringArrayVar(&f.compilers, "compiler", nil, "also time, confined, what this `command` renders for each program; may be repeated")
+	flags.BoolVar(&f.options.Plain, "plain", false, "time the plans as plain C at the grading flags, in place of tuned C")
+	flags.StringVar(&f.cflags, "cflags", "", "C compiler `flags` for --c and --compiler, after the baseline's")
 	addThreadsFlag(cmd, &f.options.Threads)
 	addDefaultSchedulesFlag(cmd, &f.options.DefaultSchedules)
-	flags.Uint64Var(&f.options.Seed, "seed", 1, "seed of the random inputs; with --c, a random one unless given")
-	flags.StringVar(&f.inputs, "inputs", verify.Signed.String(), "`kind` of random input: signed, in [-1, 1), or positive, in [0, 1)")
+	flags.Uint64Var(&f.options.Seed, "seed", 1, "seed of the random inputs; with --c or --compiler, a random one unless given")
+	addInputsFlag(cmd, &f.inputs)
 	flags.Var((*durationFlag)(&f.options.Budget), "budget", "time to aim for in all (default: 3s a program, and at least 10s)")
 	flags.IntVar(&f.options.Samples, "samples", bench.DefaultSamples, "the most samples of each variant")
 	flags.StringVarP(&f.filter, "filter", "k", "", "take only the programs whose names match this `regexp`")
@@ -69,9 +74,20 @@ Exits 1 if a variant is wrong, or with --fail-on-regression if one became slower
 	flags.Float64Var(&f.tolerance, "tolerance", 5, "the `percent` of change that --against overlooks")
 	flags.BoolVar(&f.failOnRegression, "fail-on-regression", false, "exit 1 if --against finds a variant slower")
 	completeFlag(cmd, "variants", "baseline", "fused", "materialized", "auto", "interp")
-	completeFlag(cmd, "inputs", "signed", "positive")
 	completeFlag(cmd, "format", "table", "json", "csv", "go")
 	return cmd
+}
+
+func addInputsFlag(cmd *cobra.Command, inputs *string) {
+	cmd.Flags().StringVar(inputs, "inputs", verify.Signed.String(), "`kind` of random input: signed, in [-1, 1), or positive, in [0, 1)")
+	completeFlag(cmd, "inputs", "signed", "positive")
+}
+
+// notTimed says why a result has no time, and returns the error for that.
+func notTimed(cmd *cobra.Command, subject string, wrong bench.Result) error {
+	stderr := cmd.ErrOrStderr()
+	fmt.Fprintf(stderr, "%s %s, %s: %s\n", red.paint(stderr, "not timed:"), subject, wrong.Variant, wrong.Problem)
+	return errCheckFailed
 }
 
 func (f *benchFlags) run(cmd *cobra.Command, paths []string) error {
@@ -109,21 +125,24 @@ func (f *benchFlags) run(cmd *cobra.Command, paths []string) error {
 	if err := errors.Join(err, report.Write(cmd.OutOrStdout(), results, format)); err != nil {
 		return err
 	}
-	stderr := cmd.ErrOrStderr()
 	for _, warning := range report.Warnings(results) {
 		warn(cmd, warning)
 	}
 	for _, wrong := range results.Unverified() {
-		fmt.Fprintf(stderr, "%s %s, %s: %s\n", red.paint(stderr, "not timed:"), wrong.Program, wrong.Variant, wrong.Problem)
-		err = errCheckFailed
+		err = notTimed(cmd, wrong.Program, wrong)
 	}
 	if err := errors.Join(writeReportFile(f.html, report.WriteHTML, results), writeReportFile(f.svg, report.WriteChart, results)); err != nil {
 		return err
 	}
+	if format == report.Table && len(results.Programs()) > 1 {
+		if err := report.WriteOverview(cmd.OutOrStdout(), results); err != nil {
+			return err
+		}
+	}
 	if earlier != nil {
 		out := cmd.OutOrStdout()
 		if format != report.Table {
-			out = stderr // stdout stays readable by a program
+			out = cmd.ErrOrStderr() // stdout stays readable by a program
 		}
 		err = errors.Join(f.compare(out, earlier, results), err)
 	}
@@ -140,16 +159,24 @@ func (f *benchFlags) check(paths []string) error {
 		return errors.New("--samples must be at least 1")
 	case !(f.tolerance >= 0):
 		return errors.New("--tolerance must be a percentage of 0 or more")
-	case f.cflags != "" && len(f.kernels) == 0:
-		return errors.New("--cflags is for the kernels that --c gives, and there is none")
+	case f.cflags != "" && f.others() == 0:
+		return errors.New("--cflags is for the kernels that --c or --compiler gives, and there is none")
 	case f.failOnRegression && f.against == "":
 		return errors.New("--fail-on-regression needs --against")
-	case f.svg != "" && (!slices.Contains(f.variants, string(bench.Baseline)) || len(f.variants)+len(f.kernels) < 2):
+	case f.svg != "" && (!slices.Contains(f.variants, string(bench.Baseline)) || len(f.variants)+f.others() < 2):
 		return report.ErrNoSpeedups
 	case slices.Contains(inputs[slices.Index(inputs, "-")+1:], "-"):
 		return errors.New("only one file can be standard input")
 	}
-	for _, path := range []string{f.html, f.svg} {
+	return checkFolders(f.html, f.svg)
+}
+
+// others counts the variants that are other people's C.
+func (f *benchFlags) others() int { return len(f.kernels) + len(f.compilers) }
+
+// checkFolders makes sure that the folders of some files to be written exist.
+func checkFolders(paths ...string) error {
+	for _, path := range paths {
 		if _, err := os.Stat(filepath.Dir(path)); err != nil {
 			return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
 		}
@@ -222,7 +249,7 @@ func (f *benchFlags) measure(cmd *cobra.Command, workloads []bench.Workload) (*b
 	for _, variant := range f.variants {
 		options.Variants = append(options.Variants, bench.Variant(strings.TrimSpace(variant)))
 	}
-	if len(f.kernels) > 0 && !cmd.Flags().Changed("seed") {
+	if f.others() > 0 && !cmd.Flags().Changed("seed") {
 		options.Seed = uint64(rand.Uint32()) // a known seed would let a kernel precompute its answers
 	}
 	flags, err := shellquote.Split(f.cflags)
@@ -238,6 +265,14 @@ func (f *benchFlags) measure(cmd *cobra.Command, workloads []bench.Workload) (*b
 			name = filepath.Base(name)
 		}
 		options.Kernels = append(options.Kernels, bench.Kernel{Name: name, Source: source, Flags: flags})
+	}
+	for _, command := range f.compilers {
+		opened, err := grade.OpenCompiler(cmd.Context(), command)
+		if err != nil {
+			return nil, err
+		}
+		defer opened.Close()
+		options.Compilers = append(options.Compilers, bench.Compiler{Name: command, Render: opened.Render, Flags: flags})
 	}
 	progress := showProgress(cmd, "preparing")
 	defer progress.end()
@@ -262,7 +297,7 @@ func (f *benchFlags) compare(out io.Writer, earlier, results *bench.Report) erro
 	return nil
 }
 
-func writeReportFile(path string, write func(io.Writer, *bench.Report) error, results *bench.Report) error {
+func writeReportFile[Report any](path string, write func(io.Writer, Report) error, results Report) error {
 	if path == "" {
 		return nil
 	}

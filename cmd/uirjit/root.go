@@ -58,6 +58,7 @@ Environment:  CC              the C compiler (default: cc, gcc or clang)
 		newExecCommand(),
 		newExplainCommand(),
 		newBenchCommand(),
+		newSweepCommand(),
 		newTuneCommand(),
 		newDoctorCommand(),
 		newCacheCommand(),
