@@ -38,7 +38,7 @@ test-clang: ## run the tests with clang as the C compiler
 fuzz: ## try PROGRAMS random programs of each edition and as many random sizes from SEED on, then fuzz the parser for FUZZTIME
 	go test ./native/internal/randprog -run TestNativeCodeAgrees -timeout 0 -v -programs $(PROGRAMS) -builds $(BUILDS) -seed $(SEED)
 	go test ./native -run TestRandomSizes -timeout 0 -shapes $(PROGRAMS) -shape-seed $(SEED)
-	go test ./compiler -run 'TestRandomSchedules|TestLongestStrips' -timeout 0 -scheduled-programs $(PROGRAMS) -schedule-seed $(SEED)
+	go test ./compiler -run 'TestRandomSchedules|TestLongestStrips|TestAnyMoves|TestEveryCandidate' -timeout 0 -scheduled-programs $(PROGRAMS) -schedule-seed $(SEED)
 	go test ./compiler -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME)
 
 prove-math: ## compare the vector forms of exp2, log2, sqrt and sin with the interpreter on all 2^32 inputs

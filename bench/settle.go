@@ -97,6 +97,10 @@ func (t *tuner) compareOnEdges(ctx context.Context, kernels [2]*native.Kernel) (
 			}
 			err := kernel.RunContext(ctx, buffers)
 			if _, undefined := errors.AsType[*compiler.RuntimeError](err); undefined {
+				// A temporary can hold an element that fails and that the default never computes. The interpreter fails too.
+				if i == 1 && t.program.Interpret(ctx, set.Clone(), compiler.InterpretOptions{}) == nil {
+					return compared, wrongKernel(fmt.Sprintf("on inputs %q, an error that the interpreter does not report: %v", set.Name, err))
+				}
 				break
 			} else if err != nil {
 				return compared, err

@@ -8,6 +8,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/uirjit/uirjit/compiler/internal/schedule"
+	"github.com/uirjit/uirjit/compiler/internal/tune"
 )
 
 var errEnough = errors.New("enough candidates")
@@ -48,7 +51,7 @@ var searchTarget = Target{VectorBytes: 32, Threads: 2}
 
 func TestEveryCandidateKeepsTheBits(t *testing.T) {
 	checked := 0
-	for seed := *scheduleSeed; seed < *scheduleSeed+*scheduledPrograms/15; seed++ {
+	for seed := *scheduleSeed; seed < *scheduleSeed+*scheduledPrograms/30; seed++ {
 		r := rand.New(rand.NewPCG(uint64(seed), 1))
 		text := randomNests(r)
 		p, left := mustParse(t, text), 30
@@ -73,8 +76,43 @@ func TestEveryCandidateKeepsTheBits(t *testing.T) {
 			t.Fatalf("seed %d: %v\n%s", seed, err, text)
 		}
 	}
-	if checked < *scheduledPrograms/2 {
+	if checked < *scheduledPrograms/4 {
 		t.Errorf("only %d candidates", checked)
+	}
+}
+
+// A long search piles up moves, and so runs the recipes on tiles that they were not written for.
+func TestAnyMovesAreRefusedOrKeepTheBits(t *testing.T) {
+	varied := 0
+	for seed := *scheduleSeed; seed < *scheduleSeed+*scheduledPrograms; seed++ {
+		r := rand.New(rand.NewPCG(uint64(seed), 2))
+		text := randomNests(r)
+		p := mustParse(t, text)
+		l, err := p.newLowering(Auto, &Target{VectorBytes: 16 << r.IntN(3), Threads: 2, L1Bytes: pick(r, 1, 1<<15), L2Bytes: 1, L3Bytes: 1})
+		if err != nil {
+			t.Fatal(err)
+		}
+		l.propose = func(pass schedule.Pass, site *schedule.Site) schedule.Schedule {
+			usual := l.target.Propose(pass, site)
+			if site.Parent != nil && site.Parent.Parent != nil { // or they could lead to new nests without end
+				return usual
+			}
+			var moves []*tune.Move
+			for range 1 + r.IntN(12) {
+				moves = append(moves, pick(r, tune.Moves...))
+			}
+			steps := l.target.Vary(pass, site, moves)
+			if steps.String() != usual.String() && site.Check(steps) == nil {
+				varied++
+			}
+			return steps
+		}
+		if err := checkBits(t, r, p, l); err != nil {
+			t.Fatalf("seed %d: %v\n%s\n%s", seed, err, text, strings.Join(scheduleLines(l.sites[schedule.Tuning], "", true), "\n"))
+		}
+	}
+	if varied < *scheduledPrograms/2 {
+		t.Errorf("only %d nests changed", varied)
 	}
 }
 

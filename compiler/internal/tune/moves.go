@@ -95,11 +95,7 @@ func reshape(name string, change func(*proposal, *tile)) *Move {
 
 func reshapings(what string, change func(*proposal, *tile, scale)) []*Move {
 	return scalings(what, func(by scale) func(*knobs) {
-		return reshape(what, func(p *proposal, t *tile) {
-			if t.lane != nil {
-				change(p, t, by)
-			}
-		}).turn
+		return reshape(what, func(p *proposal, t *tile) { change(p, t, by) }).turn
 	})
 }
 
@@ -117,9 +113,7 @@ func forLastAxes(what string, change func(*proposal, *tile, *affine.Var)) (moves
 }
 
 func (t *tile) setVectors(vectors int) {
-	if t.lane != nil {
-		t.vectors = max(min(vectors, schedule.CeilDiv(t.lane.Extent(), t.lanes)), 1)
-	}
+	t.vectors = max(min(vectors, schedule.CeilDiv(t.lane.Extent(), t.lanes)), 1)
 }
 
 func (t *tile) setRows(rows int) {
@@ -130,7 +124,7 @@ func (t *tile) setRows(rows int) {
 
 // fillRegisters gives a tile of folds that many vectors, and as many rows as then fit.
 func (p *proposal) fillRegisters(t *tile, vectors int) {
-	if t.setVectors(vectors); p.fold != nil && t.lane != nil {
+	if t.setVectors(vectors); p.fold != nil {
 		t.setRows(min(maxRows, (p.Registers-2-t.vectors)/t.vectors))
 	}
 }

@@ -67,13 +67,18 @@ func (k *knobs) reshapedTile(p *proposal) bool {
 		t = p.cheapestTile()
 		p.shareLoads(&t)
 	}
-	for _, reshape := range k.reshapes {
-		if t.lane == nil && len(p.nest.Vars) > 0 {
-			p.turnLanes(&t, last(p.nest.Vars))
+	for _, lane := range slices.Backward(p.nest.Vars) {
+		if t.lane == nil {
+			p.turnLanes(&t, lane)
 		}
+	}
+	if t.lane == nil {
+		return false
+	}
+	for _, reshape := range k.reshapes {
 		reshape(p, &t)
 	}
-	if t.lane == nil || !p.affordable(t) {
+	if !p.affordable(t) {
 		return false
 	}
 	if !p.cutRemainder(t) {
