@@ -341,7 +341,7 @@ var families = []family{
 	{"running sums", `unroll .*vectorize`, "f32", [3]int{7, 9, 5}, func(p *tensors, a, b, c int) {
 		p.output(p.reduce("add", p.slide(p.padLast(p.input(a*b*c), a*b*c-1, 0), a*b*c), 1))
 	}},
-	{"matvec", `^split a1 .*unroll a2 by 4.*vectorize`, "f32", [3]int{75, 67, 3}, func(p *tensors, m, k, n int) {
+	{"matvec", `^split a1 .*unroll a2 by [48].*vectorize`, "f32", [3]int{75, 67, 3}, func(p *tensors, m, k, n int) {
 		p.output(p.matmul(p.input(m, k*n), p.input(k*n, 1)))
 	}},
 	{"column sums", spilled, "f32", [3]int{43, 111, 5}, func(p *tensors, m, k, n int) {

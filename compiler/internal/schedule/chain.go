@@ -98,6 +98,16 @@ func (c *Chain) Add(s loops.Stmt) error {
 	return nil
 }
 
+// Rows is the most rows that any nest writing the last one's array has, in all planes together.
+func (c *Chain) Rows() (most int) {
+	for _, l := range c.links {
+		if l.store.array == last(c.links).store.array {
+			most = max(most, c.plane.Extent()*l.row.Extent())
+		}
+	}
+	return most
+}
+
 // link splits the planes off the first counter of a nest.
 func (c *Chain) link(s loops.Stmt) (link, error) {
 	nest, ok := s.(loops.Nest)

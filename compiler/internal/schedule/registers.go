@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/uirjit/uirjit/compiler/internal/affine"
+	"github.com/uirjit/uirjit/compiler/internal/ir"
 	"github.com/uirjit/uirjit/compiler/internal/loops"
 )
 
@@ -18,7 +19,7 @@ var errTooLong = fmt.Errorf("it would make more than %d copies", maxCopies)
 
 // Unroll replaces the loop of Axis by a copy of its body for each iteration. Copies of a fold share one loop.
 //
-// In a fold, Axis must be the last one, and the terms keep their order. With By, the loop stays and takes about that
+// In a fold, Axis must be the last one, and the terms keep their order unless it is free. With By, the loop stays and takes about that
 // many terms a trip.
 type Unroll struct {
 	Axis Axis
@@ -72,6 +73,9 @@ func (step Unroll) unrollFolds(s *state, l loop) error {
 		for i := range size {
 			terms = append(terms, s.Rewriter().Set(l.Var, trip.Expr().Times(size).Plus(i)).Exprs(fold.Terms())...)
 		}
+		if OrderFree(fold) && s.site.run.Pass == Tuning {
+			terms = []*loops.Expr{s.inPairs(fold.Op, terms)}
+		}
 		over := append(without(fold.Over, l.Var), trip)
 		if affine.Volume(over) == 1 && start.Kind == loops.Broadcast && start.Args[0] == s.Identity(fold.Op, fold.DType) {
 			start, terms = terms[0], terms[1:]
@@ -83,6 +87,14 @@ func (step Unroll) unrollFolds(s *state, l loop) error {
 		return total
 	})
 	return nil
+}
+
+// inPairs combines terms as a balanced tree, whose ops need not wait for the accumulator or for each other.
+func (s *state) inPairs(op ir.Op, terms []*loops.Expr) *loops.Expr {
+	if len(terms) == 1 {
+		return terms[0]
+	}
+	return s.Combine(op, s.inPairs(op, terms[:len(terms)/2]), s.inPairs(op, terms[len(terms)/2:]))
 }
 
 // termsPerTrip fits By to a fold. What is left over can only be a fold of its own if there is no loop outside it.

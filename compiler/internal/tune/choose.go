@@ -138,7 +138,22 @@ func (p *proposal) shapeFoldTile(t *tile) {
 		return
 	}
 	t.vectors = p.copies(*t, min(room, p.Registers/2, 2*p.AddLatency), p.fold.Terms()...)
-	p.blockColumns(t)
+	if !p.shareTaps(t) {
+		p.addRows(t)
+		p.blockColumns(t)
+	}
+}
+
+// addRows gives a tile several rows, if one row has too few vectors to hide the latency of their folds.
+func (p *proposal) addRows(t *tile) {
+	others, vectors := without(p.nest.Vars, t.lane), schedule.CeilDiv(t.lane.Extent(), t.lanes)
+	if len(others) == 0 || vectors > p.AddLatency || p.shortFolds() {
+		return
+	}
+	room := min(last(others).Extent(), affine.Volume(others)/p.Threads)
+	if rows := p.copies(*t, min(vectors*room, p.Registers/2, 2*p.AddLatency), p.fold.Terms()...) / vectors; rows > 1 {
+		t.vectors, t.row, t.rows = vectors, last(others), rows
+	}
 }
 
 // transposedTerms returns how many terms a tile should transpose in each trip of its fold. More make for longer loads.

@@ -66,3 +66,25 @@ func (p *proposal) shareTransposes(t *tile) {
 		t.unroll *= 2 // a trip must divide the row, and would otherwise be too short to fill a block
 	}
 }
+
+// shareTaps unrolls the taps of a filter over several rows of outputs, if those rows then need far fewer loads between them.
+func (p *proposal) shareTaps(t *tile) bool {
+	const maxTaps, gain = 49, 0.4
+	others, taps := without(p.nest.Vars, t.lane), affine.Volume(p.fold.Over)
+	if len(others) == 0 || last(others).Extent() < p.AddLatency || p.shortFolds() || !p.foldsWithin(maxTaps) {
+		return false
+	}
+	row, rows, weight := last(others), p.AddLatency, schedule.Weight(p.fold.Terms()...)+1
+	shared := slices.ContainsFunc(loops.Find(loops.Load, p.fold.Terms()...), func(load *loops.Expr) bool {
+		if !schedule.UnitAlong(load.Index, t.lane) || !load.Vars.Has(row) || !load.Vars.HasAny(p.fold.Over...) {
+			return false
+		}
+		tile := mergedTile{outer: row, rows: rows, inner: p.fold.Over, lanes: rows * taps}
+		return 3*len(slices.Compact(slices.Sorted(slices.Values(tile.offsets(load.Index, 0))))) <= 2*tile.lanes
+	})
+	if !shared || weight > 2*minLanes || gain*p.cycles(p.nest, *t) < p.codeCycles(rows*taps*weight) {
+		return false
+	}
+	t.vectors, t.row, t.rows, t.unrollsFolds = 1, row, rows, true
+	return true
+}

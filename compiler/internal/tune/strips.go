@@ -126,6 +126,10 @@ func (p *proposal) sizeStrips(c *schedule.Chain, planes int, statements []loops.
 			}
 		}
 	}
+	// A strip takes whole iterations of each nest's first loop, and a few of those may not go round the threads.
+	if parts := c.Rows(); 4*schedule.CeilDiv(parts, p.Threads)*p.Threads > 5*parts {
+		return s, false
+	}
 	rows := schedule.CeilDiv(output.Len/planes, row)
 	fewest := max(schedule.CeilDiv(2*p.Threads, planes), 2)
 	for count := min(max(rows*row*laneBytes/(p.L2/8), fewest), rows, schedule.MaxStrips/2); count >= fewest; count = count * 2 / 3 {

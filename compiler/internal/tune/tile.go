@@ -167,12 +167,15 @@ func (p *proposal) orderTiles(t tile, swept schedule.Axis, within []schedule.Axi
 }
 
 // packPanel copies a column operand into a panel, inside the loop at level. In a block of fused rows, a panel that every
-// block needs is made once ahead of them all, for all iterations of the outer loops.
+// block needs is made once ahead of them all, for all iterations of the outer loops. One that no outer loop changes is
+// made before the nest.
 func (p *proposal) packPanel(column *loops.Expr, level schedule.Axis, outer, inner []schedule.Axis) {
 	step := schedule.Stage{Value: p.site.Value(column), Inside: level, Layout: p.varying(inner, column)}
 	if p.block != nil && p.block.Invariant(column, p.site.Counters()) {
 		around := slices.Concat(without([]schedule.Axis{level}, outer...), outer)
 		step.Inside, step.Ahead, step.Layout = 0, true, p.varying(slices.Concat(around, inner), column)
+	} else if level == innermost(outer) && len(p.varying(outer, column)) == 0 {
+		step.Inside = 0
 	}
 	if !slices.ContainsFunc(p.steps, func(s schedule.Step) bool {
 		earlier, ok := s.(schedule.Stage)
