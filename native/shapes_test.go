@@ -134,6 +134,17 @@ func (p *tensors) depthwise(image, filters tensor) tensor {
 	return p.reduce("add", p.apply("mul", taps, p.spread(filters, taps.shape, 2, 3)), 1)
 }
 
+// filter convolves each channel of an image with a filter of that size.
+func (p *tensors) filter(channels, side, size int) {
+	rows := p.input(channels, side+size-1, side+size-1)
+	var taps []tensor
+	for tap := range size * size {
+		taps = append(taps, p.op(nil, "shrink %v 0 %d %d shape=[%d %d %[5]d]", rows, tap/size, tap%size, channels, side))
+	}
+	all := []int{len(taps), channels, side, side}
+	p.output(p.reduce("add", p.apply("mul", p.spread(p.input(len(taps), channels), all, 2, 3), p.apply("stack", taps...)), 1))
+}
+
 // smooth adds the four neighbours of each inner pixel.
 func (p *tensors) smooth(image tensor) tensor {
 	shape := []int{image.shape[0], image.shape[1] - 2, image.shape[2] - 2}
@@ -299,14 +310,14 @@ var families = []family{
 	}},
 	{"recurrence", `carry a1`, "f32", [3]int{301, 2, 1}, (*tensors).recurrence},
 	{"recurrence over a long distance", vectorized, "f32", [3]int{301, 16, 3}, (*tensors).recurrence},
-	{"small images with large filters", merged, "f32", [3]int{267, 3, 5}, func(p *tensors, channels, side, size int) {
-		rows := p.input(channels, side+size-1, side+size-1)
-		var taps []tensor
-		for tap := range size * size {
-			taps = append(taps, p.op(nil, "shrink %v 0 %d %d shape=[%d %d %[5]d]", rows, tap/size, tap%size, channels, side))
-		}
-		all := []int{len(taps), channels, side, side}
-		p.output(p.reduce("add", p.apply("mul", p.spread(p.input(len(taps), channels), all, 2, 3), p.apply("stack", taps...)), 1))
+	{"small images with large filters", merged, "f32", [3]int{267, 3, 5}, (*tensors).filter},
+	{"large filters", `split a2 by 4 .*unroll a4; unroll a\d; vectorize`, "f32", [3]int{7, 67, 5}, (*tensors).filter},
+	{"long folds in short rows", `split a2 by [248] .*vectorize`, "f32", [3]int{5, 15, 9}, (*tensors).filter},
+	{"tall product", `prefetch`, "f32", [3]int{301, 41, 3}, func(p *tensors, m, k, n int) {
+		p.output(p.matmul(p.input(m, k), p.input(k, n)))
+	}},
+	{"maxima of short rows", `unroll a2 by [48]; .*vectorize`, "f32", [3]int{101, 19, 1}, func(p *tensors, m, k, n int) {
+		p.output(p.reduce("max", p.permute(p.input(m*n, k), 1, 0), 1))
 	}},
 	{"formulas side by side", `reorder a1 a2 a3; unroll a2; vectorize a3`, "f32", [3]int{101, 3, 2}, func(p *tensors, rows, columns, _ int) {
 		items := []tensor{p.input(rows)}

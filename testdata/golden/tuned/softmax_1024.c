@@ -235,62 +235,61 @@ UIR_LINKAGE void uir_loop1(int32_t task, int32_t worker, void *ctx) {
         v_14 = uir_max_f32_x8(v_14, *(const f32x8 *)&x_buf_17[48]);
         v_15 = uir_max_f32_x8(v_15, *(const f32x8 *)&x_buf_17[56]);
       }
-      f32x8 v_18 = uir_max_f32_x8(uir_max_f32_x8(uir_max_f32_x8(uir_max_f32_x8(uir_max_f32_x8(v_8, v_9), v_10), v_11), v_12), v_13);
-      top_6[i_7] = uir_across_max_f32_x8(uir_max_f32_x8(uir_max_f32_x8(v_18, v_14), v_15));
+      top_6[i_7] = uir_across_max_f32_x8(uir_max_f32_x8(uir_max_f32_x8(uir_max_f32_x8(v_8, v_9), uir_max_f32_x8(v_10, v_11)), uir_max_f32_x8(uir_max_f32_x8(v_12, v_13), uir_max_f32_x8(v_14, v_15))));
     }
-    float *e_19 = (float *)(own + 0);
-    uir_step0(top_6, y_buf_1, x_buf_2, e_19, i_5, host);
+    float *e_18 = (float *)(own + 0);
+    uir_step0(top_6, y_buf_1, x_buf_2, e_18, i_5, host);
+    f32x8 total_19 = uir_splat_f32_x8(-0.0f);
     f32x8 total_20 = uir_splat_f32_x8(-0.0f);
-    f32x8 total_21 = uir_splat_f32_x8(-0.0f);
-    for (int64_t k_22 = 0; k_22 < 256; k_22++) {
-      __builtin_prefetch(&y_buf_1[16384*i_5 + 5*k_22 + 30725], 0, 2);
-      __builtin_prefetch(&x_buf_2[16384*i_5 + 5*k_22 + 30725], 0, 2);
-      float *e_23 = &e_19[4*k_22];
-      f32x8 v_24 = uir_join2_x8(*(const f32x4 *)&e_23[0], *(const f32x4 *)&e_23[4160]);
-      f32x8 v_25 = uir_join2_x8(*(const f32x4 *)&e_23[1040], *(const f32x4 *)&e_23[5200]);
-      f32x8 v_26 = __builtin_shufflevector(v_24, v_25, 0, 8, 1, 9, 4, 12, 5, 13);
-      f32x8 v_27 = uir_join2_x8(*(const f32x4 *)&e_23[2080], *(const f32x4 *)&e_23[6240]);
-      f32x8 v_28 = uir_join2_x8(*(const f32x4 *)&e_23[3120], *(const f32x4 *)&e_23[7280]);
-      f32x8 v_29 = __builtin_shufflevector(v_27, v_28, 0, 8, 1, 9, 4, 12, 5, 13);
-      total_20 = total_20 + __builtin_shufflevector(v_26, v_29, 0, 1, 8, 9, 4, 5, 12, 13);
-      f32x8 v_30 = uir_join2_x8(*(const f32x4 *)&e_23[8320], *(const f32x4 *)&e_23[12480]);
-      f32x8 v_31 = uir_join2_x8(*(const f32x4 *)&e_23[9360], *(const f32x4 *)&e_23[13520]);
-      f32x8 v_32 = __builtin_shufflevector(v_30, v_31, 0, 8, 1, 9, 4, 12, 5, 13);
-      f32x8 v_33 = uir_join2_x8(*(const f32x4 *)&e_23[10400], *(const f32x4 *)&e_23[14560]);
-      f32x8 v_34 = uir_join2_x8(*(const f32x4 *)&e_23[11440], *(const f32x4 *)&e_23[15600]);
-      f32x8 v_35 = __builtin_shufflevector(v_33, v_34, 0, 8, 1, 9, 4, 12, 5, 13);
-      total_21 = total_21 + __builtin_shufflevector(v_32, v_35, 0, 1, 8, 9, 4, 5, 12, 13);
-      total_20 = total_20 + __builtin_shufflevector(v_26, v_29, 2, 3, 10, 11, 6, 7, 14, 15);
-      total_21 = total_21 + __builtin_shufflevector(v_32, v_35, 2, 3, 10, 11, 6, 7, 14, 15);
-      f32x8 v_36 = __builtin_shufflevector(v_24, v_25, 2, 10, 3, 11, 6, 14, 7, 15);
-      f32x8 v_37 = __builtin_shufflevector(v_27, v_28, 2, 10, 3, 11, 6, 14, 7, 15);
-      total_20 = total_20 + __builtin_shufflevector(v_36, v_37, 0, 1, 8, 9, 4, 5, 12, 13);
-      f32x8 v_38 = __builtin_shufflevector(v_30, v_31, 2, 10, 3, 11, 6, 14, 7, 15);
-      f32x8 v_39 = __builtin_shufflevector(v_33, v_34, 2, 10, 3, 11, 6, 14, 7, 15);
-      total_21 = total_21 + __builtin_shufflevector(v_38, v_39, 0, 1, 8, 9, 4, 5, 12, 13);
-      total_20 = total_20 + __builtin_shufflevector(v_36, v_37, 2, 3, 10, 11, 6, 7, 14, 15);
-      total_21 = total_21 + __builtin_shufflevector(v_38, v_39, 2, 3, 10, 11, 6, 7, 14, 15);
+    for (int64_t k_21 = 0; k_21 < 256; k_21++) {
+      __builtin_prefetch(&y_buf_1[16384*i_5 + 5*k_21 + 30725], 0, 2);
+      __builtin_prefetch(&x_buf_2[16384*i_5 + 5*k_21 + 30725], 0, 2);
+      float *e_22 = &e_18[4*k_21];
+      f32x8 v_23 = uir_join2_x8(*(const f32x4 *)&e_22[0], *(const f32x4 *)&e_22[4160]);
+      f32x8 v_24 = uir_join2_x8(*(const f32x4 *)&e_22[1040], *(const f32x4 *)&e_22[5200]);
+      f32x8 v_25 = __builtin_shufflevector(v_23, v_24, 0, 8, 1, 9, 4, 12, 5, 13);
+      f32x8 v_26 = uir_join2_x8(*(const f32x4 *)&e_22[2080], *(const f32x4 *)&e_22[6240]);
+      f32x8 v_27 = uir_join2_x8(*(const f32x4 *)&e_22[3120], *(const f32x4 *)&e_22[7280]);
+      f32x8 v_28 = __builtin_shufflevector(v_26, v_27, 0, 8, 1, 9, 4, 12, 5, 13);
+      total_19 = total_19 + __builtin_shufflevector(v_25, v_28, 0, 1, 8, 9, 4, 5, 12, 13);
+      f32x8 v_29 = uir_join2_x8(*(const f32x4 *)&e_22[8320], *(const f32x4 *)&e_22[12480]);
+      f32x8 v_30 = uir_join2_x8(*(const f32x4 *)&e_22[9360], *(const f32x4 *)&e_22[13520]);
+      f32x8 v_31 = __builtin_shufflevector(v_29, v_30, 0, 8, 1, 9, 4, 12, 5, 13);
+      f32x8 v_32 = uir_join2_x8(*(const f32x4 *)&e_22[10400], *(const f32x4 *)&e_22[14560]);
+      f32x8 v_33 = uir_join2_x8(*(const f32x4 *)&e_22[11440], *(const f32x4 *)&e_22[15600]);
+      f32x8 v_34 = __builtin_shufflevector(v_32, v_33, 0, 8, 1, 9, 4, 12, 5, 13);
+      total_20 = total_20 + __builtin_shufflevector(v_31, v_34, 0, 1, 8, 9, 4, 5, 12, 13);
+      total_19 = total_19 + __builtin_shufflevector(v_25, v_28, 2, 3, 10, 11, 6, 7, 14, 15);
+      total_20 = total_20 + __builtin_shufflevector(v_31, v_34, 2, 3, 10, 11, 6, 7, 14, 15);
+      f32x8 v_35 = __builtin_shufflevector(v_23, v_24, 2, 10, 3, 11, 6, 14, 7, 15);
+      f32x8 v_36 = __builtin_shufflevector(v_26, v_27, 2, 10, 3, 11, 6, 14, 7, 15);
+      total_19 = total_19 + __builtin_shufflevector(v_35, v_36, 0, 1, 8, 9, 4, 5, 12, 13);
+      f32x8 v_37 = __builtin_shufflevector(v_29, v_30, 2, 10, 3, 11, 6, 14, 7, 15);
+      f32x8 v_38 = __builtin_shufflevector(v_32, v_33, 2, 10, 3, 11, 6, 14, 7, 15);
+      total_20 = total_20 + __builtin_shufflevector(v_37, v_38, 0, 1, 8, 9, 4, 5, 12, 13);
+      total_19 = total_19 + __builtin_shufflevector(v_35, v_36, 2, 3, 10, 11, 6, 7, 14, 15);
+      total_20 = total_20 + __builtin_shufflevector(v_37, v_38, 2, 3, 10, 11, 6, 7, 14, 15);
     }
-    _Alignas(64) float scale_40[16];
-    *(f32x8 *)&scale_40[0] = 1.0f / total_20;
-    *(f32x8 *)&scale_40[8] = 1.0f / total_21;
-    for (int64_t i_41 = 0; i_41 < 16; i_41++) {
-      f32x8 v_42 = uir_splat_f32_x8(scale_40[i_41]);
-      float *x_buf_43 = &x_buf_2[16384*i_5 + 52*i_41 + 31948];
-      __builtin_prefetch(&x_buf_43[0], 0, 2);
-      __builtin_prefetch(&x_buf_43[16], 0, 2);
-      __builtin_prefetch(&x_buf_43[32], 0, 2);
-      __builtin_prefetch(&x_buf_43[48], 0, 2);
-      float *y_buf_44 = &y_buf_1[16384*i_5 + 52*i_41 + 31948];
-      __builtin_prefetch(&y_buf_44[0], 0, 2);
-      __builtin_prefetch(&y_buf_44[16], 0, 2);
-      __builtin_prefetch(&y_buf_44[32], 0, 2);
-      __builtin_prefetch(&y_buf_44[48], 0, 2);
-      for (int64_t i_45 = 0; i_45 < 64; i_45++) {
-        float *y_buf_46 = &y_buf_1[16384*i_5 + 1024*i_41 + 16*i_45];
-        float *e_47 = &e_19[1040*i_41 + 16*i_45];
-        *(f32x8 *)&y_buf_46[0] = *(const f32x8 *)&e_47[0] * v_42;
-        *(f32x8 *)&y_buf_46[8] = *(const f32x8 *)&e_47[8] * v_42;
+    _Alignas(64) float scale_39[16];
+    *(f32x8 *)&scale_39[0] = 1.0f / total_19;
+    *(f32x8 *)&scale_39[8] = 1.0f / total_20;
+    for (int64_t i_40 = 0; i_40 < 16; i_40++) {
+      f32x8 v_41 = uir_splat_f32_x8(scale_39[i_40]);
+      float *x_buf_42 = &x_buf_2[16384*i_5 + 52*i_40 + 31948];
+      __builtin_prefetch(&x_buf_42[0], 0, 2);
+      __builtin_prefetch(&x_buf_42[16], 0, 2);
+      __builtin_prefetch(&x_buf_42[32], 0, 2);
+      __builtin_prefetch(&x_buf_42[48], 0, 2);
+      float *y_buf_43 = &y_buf_1[16384*i_5 + 52*i_40 + 31948];
+      __builtin_prefetch(&y_buf_43[0], 0, 2);
+      __builtin_prefetch(&y_buf_43[16], 0, 2);
+      __builtin_prefetch(&y_buf_43[32], 0, 2);
+      __builtin_prefetch(&y_buf_43[48], 0, 2);
+      for (int64_t i_44 = 0; i_44 < 64; i_44++) {
+        float *y_buf_45 = &y_buf_1[16384*i_5 + 1024*i_40 + 16*i_44];
+        float *e_46 = &e_18[1040*i_40 + 16*i_44];
+        *(f32x8 *)&y_buf_45[0] = *(const f32x8 *)&e_46[0] * v_41;
+        *(f32x8 *)&y_buf_45[8] = *(const f32x8 *)&e_46[8] * v_41;
       }
     }
   }
