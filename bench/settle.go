@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/uirjit/uirjit/bench/internal/stats"
@@ -18,30 +19,20 @@ func (t *tuner) settle(ctx context.Context) error {
 		return nil
 	}
 	t.report("confirming")
-	// Both are loaded anew, in case the best owes its lead to where its temporaries happen to lie.
 	var kernels [2]*native.Kernel
 	defer func() { closeAll(kernels[:]) }()
-	var p pairs
-	for i, c := range []compiler.Candidate{{}, t.best} {
-		var err error
-		if kernels[i], err = t.compile(ctx, c); err != nil {
-			return err
-		}
-		if p.samplers[i], err = t.enter(ctx, kernels[i]); err != nil {
-			return err
-		}
-	}
-	speedup, err := t.confirm(ctx, &p)
+	times, worst, err := t.confirm(ctx, &kernels)
 	if err != nil {
 		return err
 	}
+	speedup := stats.PairedRatio(times[0], times[1])
 
-	r, usual, outcome := &t.result, Measure(stats.Median(p.times[0]).Value), t.usual
+	r, usual, outcome := &t.result, Measure(stats.Median(times[0]).Value), t.usual
 	*r = Tuning{Tried: r.Tried, Exhausted: r.Exhausted, Faults: r.Faults, Default: usual, Best: usual, Speedup: 1, SpeedupLow: 1, SpeedupHigh: 1}
 	switch {
 	case t.best == t.usual:
-	case !quicker(speedup):
-		r.Notes = []string{fmt.Sprintf("the best candidate's lead did not hold in fresh samples: %.2fx, between %.2fx and %.2fx", speedup.Value, speedup.Low, speedup.High)}
+	case !quicker(speedup) || worst < 1:
+		r.Notes = []string{fmt.Sprintf("the best candidate's lead did not hold in fresh samples: %.2fx in all, and %.2fx in the worst round", speedup.Value, worst)}
 	default:
 		t.report("verifying")
 		sets, err := t.compareOnEdges(ctx, kernels)
@@ -51,7 +42,7 @@ func (t *tuner) settle(ctx context.Context) error {
 			}
 			break
 		}
-		outcome, r.Moves, r.Changes, r.Best = t.best, t.moves, t.best.Changes, Measure(stats.Median(p.times[1]).Value)
+		outcome, r.Moves, r.Changes, r.Best = t.best, t.moves, t.best.Changes, Measure(stats.Median(times[1]).Value)
 		r.Speedup, r.SpeedupLow, r.SpeedupHigh = Measure(speedup.Value), Measure(speedup.Low), Measure(speedup.High)
 		r.Notes = []string{joinNotes(fmt.Sprintf("the winner has the interpreter's bits on the timed inputs, and the default's on %d more input sets", sets), t.trial.note)}
 	}
@@ -62,17 +53,39 @@ func (t *tuner) settle(ctx context.Context) error {
 	return t.options(outcome).KeepWinners()
 }
 
-// confirm takes a number of pairs that is fixed beforehand, so that luck cannot choose when to stop.
-func (t *tuner) confirm(ctx context.Context, p *pairs) (speedup stats.Estimate, err error) {
-	const most = 150
-	count := min(max(int(t.closingTime()/max(p.samplers[0].cost+p.samplers[1].cost, 1)), 2*leastPairs), most)
+// confirm times the default and the best in several rounds, and returns their samples and the least speed-up of any round.
+// The number of samples is fixed beforehand, so that luck cannot choose when to stop.
+//
+// A lead can come from where a kernel's temporaries lie, or from which cores the threads are on. So each round loads
+// both kernels anew, after a pause in which the threads go to sleep. It leaves the last two in kernels.
+func (t *tuner) confirm(ctx context.Context, kernels *[2]*native.Kernel) (times [2][]float64, worst float64, err error) {
+	const mostRounds, roundPairs, pause = 4, 40, 20 * time.Millisecond
+	rounds := mostRounds
 	if t.best == t.usual {
-		count = stats.MinSamples // only to tell the time
+		rounds = 1 // only to tell the time
 	}
-	for i := 0; i < count && err == nil; i++ {
-		speedup, err = p.add(ctx)
+	worst = math.Inf(1)
+	for range rounds {
+		closeAll(kernels[:])
+		time.Sleep(pause)
+		var p pairs
+		for i, c := range []compiler.Candidate{{}, t.best} {
+			if kernels[i], err = t.compile(ctx, c); err != nil {
+				return times, 0, err
+			}
+			if p.samplers[i], err = t.enter(ctx, kernels[i]); err != nil {
+				return times, 0, err
+			}
+		}
+		var speedup stats.Estimate
+		for range min(max(int(t.closingTime()/mostRounds/max(p.samplers[0].cost+p.samplers[1].cost, 1)), stats.MinSamples), roundPairs) {
+			if speedup, err = p.add(ctx); err != nil {
+				return times, 0, err
+			}
+		}
+		times[0], times[1], worst = append(times[0], p.times[0]...), append(times[1], p.times[1]...), min(worst, speedup.Value)
 	}
-	return speedup, err
+	return times, worst, nil
 }
 
 // compareOnEdges runs two kernels on the input sets of package verify while time allows, and returns how many it

@@ -55,15 +55,15 @@ func TestTuneKeepsOnlyAWinnerThatHolds(t *testing.T) {
 		defer kernel.Close()
 		return kernel.Code().Searched
 	}
-	// The default takes 100 ns, and a candidate as long as given in the races and in the confirmation. With no budget
-	// there is one race.
-	tune := func(racing, confirming float64, interruptAt string) (*Tuning, error) {
+	// The default takes 100 ns, and a candidate as long as given in the races and in the rounds of the confirmation.
+	// With no budget there is one race.
+	tune := func(interruptAt string, racing float64, confirming ...float64) (*Tuning, error) {
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
-		ns := racing
+		times := []float64{racing}
 		tuner := newTuner(program, TuneOptions{Threads: 2, Budget: 1, Progress: func(_ int, _ float64, next string) {
 			if next == "confirming" {
-				ns = confirming
+				times = confirming
 			}
 			if next == interruptAt {
 				cancel()
@@ -71,6 +71,8 @@ func TestTuneKeepsOnlyAWinnerThatHolds(t *testing.T) {
 		}})
 		tuner.sample = func(_ context.Context, kernel *native.Kernel, _ time.Duration) (*sampler, error) {
 			if kernel.Code().Searched {
+				ns := times[0]
+				times = append(times[1:], ns)
 				return steady(func() float64 { return ns }), nil
 			}
 			return steady(func() float64 { return 100 }), nil
@@ -78,13 +80,16 @@ func TestTuneKeepsOnlyAWinnerThatHolds(t *testing.T) {
 		return tuner.run(ctx)
 	}
 
-	if got, err := tune(50, 101, ""); err != nil || got.Changes != "" || got.Speedup != 1 || len(got.Notes) != 1 || searched(two) {
+	if got, err := tune("", 50, 101); err != nil || got.Changes != "" || got.Speedup != 1 || len(got.Notes) != 1 || searched(two) {
 		t.Fatalf("a lucky candidate: %+v, %v", got, err)
 	}
-	if _, err := tune(50, 50, "verifying"); !errors.Is(err, context.Canceled) || searched(two) {
+	if got, err := tune("", 50, 50, 50, 110, 50); err != nil || got.Changes != "" || searched(two) {
+		t.Fatalf("a candidate that loses one round: %+v, %v", got, err)
+	}
+	if _, err := tune("verifying", 50, 50); !errors.Is(err, context.Canceled) || searched(two) {
 		t.Fatalf("interrupted: %v", err)
 	}
-	won, err := tune(50, 80, "")
+	won, err := tune("", 50, 80)
 	if err != nil || won.Changes == "" || won.Default != 100 || won.Best != 80 || won.Speedup != 1.25 || won.Faults != nil || !searched(two) {
 		t.Fatalf("a winner: %+v, %v", won, err)
 	}
@@ -93,14 +98,14 @@ func TestTuneKeepsOnlyAWinnerThatHolds(t *testing.T) {
 			t.Errorf("%+v takes the winner", options)
 		}
 	}
-	if again, err := tune(50, 50, ""); err != nil || again.Changes != won.Changes {
+	if again, err := tune("", 50, 50); err != nil || again.Changes != won.Changes {
 		t.Errorf("a second search lost the winner: %+v, %v", again, err)
 	}
-	if _, err := tune(120, 120, ""); err != nil || searched(two) {
+	if _, err := tune("", 120, 120); err != nil || searched(two) {
 		t.Errorf("a winner that is now slower stays: %v", err)
 	}
 
-	if _, err := tune(50, 50, ""); err != nil || !searched(two) {
+	if _, err := tune("", 50, 50); err != nil || !searched(two) {
 		t.Fatal(err)
 	}
 	records, _ := filepath.Glob(filepath.Join(folder, "objects", "*.record"))
