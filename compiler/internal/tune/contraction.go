@@ -182,9 +182,12 @@ func (p *proposal) contractionCycles(c contraction, t tile) float64 {
 	if t.pack {
 		packing, column = vectors*(column+1)/float64(c.reuse(t)), p.LoadCycles*float64(len(c.columns))
 	}
-	ops, loads := rows*vectors*float64(c.inner), vectors*column+rows*row
+	ops, loads, fetches := rows*vectors*float64(c.inner), vectors*column+rows*row, 0.0
+	if bytes := len(c.columns) * t.vectors * t.lanes * laneBytes; bytes*affine.Volume(c.fold.Over) > p.L1/2 {
+		fetches = float64(bytes) / p.L2BytesPerCycle // the columns do not stay in the first cache from one tile to the next
+	}
 	// The limits do not overlap perfectly, so a tile with more slack is a little better.
-	step := max(ops/p.PeakOpsPerCycle, loads, float64(p.AddLatency), (ops+2*loads+2)/p.IssueWidth) + loads/16 + packing
+	step := max(ops/p.PeakOpsPerCycle, loads, fetches, float64(p.AddLatency), (ops+2*loads+2)/p.IssueWidth) + loads/16 + packing
 	store := rows * vectors * (1 + p.storeCycles(c.nest.Stores[0].Index, t))
 	tiles := affine.Volume(without(c.nest.Vars, t.lane, t.row)) *
 		schedule.CeilDiv(t.lane.Extent(), t.lanes*t.vectors) * schedule.CeilDiv(t.row.Extent(), t.rows)
