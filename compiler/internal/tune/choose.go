@@ -104,6 +104,10 @@ func evenOut(vectors int, t tile) int {
 func (p *proposal) shapeMapTile(t *tile) {
 	room, line := t.lane.Extent()/t.lanes, lineLanes/t.lanes
 	t.stream = p.streams(*t)
+	if t.row != nil && t.lanes == lineLanes && (t.row.Extent() >= 4*lineLanes || t.row.Extent()%(2*minLanes) == 0) &&
+		p.cycles(p.nest, *t)*p.site.Runs >= minSharedCycles {
+		t.rows *= 2 // for longer loads
+	}
 	switch {
 	case t.row != nil && t.stream:
 		// Streamed lines cost the same in any order, so it is the input that is taken in sequence.
@@ -111,7 +115,11 @@ func (p *proposal) shapeMapTile(t *tile) {
 	case t.row != nil:
 		// A span of transposing tiles covers whole cache lines both ways, so that none is fetched twice.
 		t.vectors = p.copies(*t, min(room, line), p.value())
-		t.sweepsRows, t.span = true, lineLanes/minLanes
+		t.sweepsRows, t.span = true, lineLanes/t.rows
+		if rows := t.row.Extent(); rows > lineLanes && rows <= 16*lineLanes && t.lane.Extent() >= 128*lineLanes {
+			// Short rows of the input are best read whole, a block of them at a time, and not one line of each in every pass.
+			t.sweepsRows, t.span = false, 8*lineLanes/(t.lanes*t.vectors)
+		}
 	default:
 		most := max(2, line)
 		if hasMath(p.value()) {

@@ -146,7 +146,7 @@ func (p *proposal) orderTiles(t tile, swept schedule.Axis, within []schedule.Axi
 		spans, swept = p.split(swept, span, schedule.Overlap)
 	}
 	outer, sweep = without(without(p.outputs, within...), swept), moving(swept)
-	if p.fold != nil {
+	if p.fold != nil || !t.sweepsRows {
 		outer = without(outer, spans)
 		if t.pack && t.spillEvery == 0 {
 			// Every loop that the panels do not depend on belongs inside them.
