@@ -313,7 +313,8 @@ var families = []family{
 	{"small images with large filters", merged, "f32", [3]int{267, 3, 5}, (*tensors).filter},
 	{"large filters", `split a2 by 4 .*unroll a4; unroll a\d; vectorize`, "f32", [3]int{7, 67, 5}, (*tensors).filter},
 	{"long folds in short rows", `split a2 by [248] .*vectorize`, "f32", [3]int{5, 15, 9}, (*tensors).filter},
-	{"transpose of short rows", `split a2 by [48] .*reorder a2 a1`, "i32", [3]int{64, 21, 33}, func(p *tensors, m, k, n int) {
+	{"transpose of short rows", `split a2 by [48] .*reorder a2 a1`, "i32", [3]int{64, 24, 34}, func(p *tensors, m, k, n int) {
+		p.accumulates = true // or it would be streamed
 		p.output(p.permute(p.input(m*n, k), 1, 0))
 	}},
 	{"tall product", `prefetch`, "f32", [3]int{301, 41, 3}, func(p *tensors, m, k, n int) {
