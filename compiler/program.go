@@ -102,12 +102,32 @@ func controlStorages(listing *ir.Listing, indexCanFail bool) map[*ir.Node]bool {
 
 // Initial returns new copies of the buffers as the program declares them. It fails only past the memory limit.
 func (p *Program) Initial() ([]Data, error) {
+	return p.InitialIn(func(sizes []int64) (blocks [][]byte, _ error) {
+		for _, size := range sizes {
+			blocks = append(blocks, NewData(Bool, int(size)).Bytes)
+		}
+		return blocks, nil
+	})
+}
+
+// InitialIn is Initial in the caller's memory. allocate gets each buffer's size in bytes, and returns zeroed blocks of those
+// sizes, aligned to four bytes. Those without declared contents stay untouched.
+func (p *Program) InitialIn(allocate func(sizes []int64) ([][]byte, error)) ([]Data, error) {
 	if err := ir.CheckMemory(p.checked.Buffers); err != nil {
 		return nil, p.invalid(err)
 	}
-	data := make([]Data, len(p.checked.Buffers))
+	sizes := make([]int64, len(p.checked.Buffers))
 	for i, buffer := range p.checked.Buffers {
-		data[i] = p.initial(buffer)
+		sizes[i] = int64(buffer.Shape[0]) * int64(buffer.DType.Size())
+	}
+	blocks, err := allocate(sizes)
+	if err != nil {
+		return nil, err
+	}
+	data := make([]Data, len(sizes))
+	for i, buffer := range p.checked.Buffers {
+		data[i] = Data{DType: DType(buffer.DType), Bytes: blocks[i]}
+		copy(blocks[i], p.declared[buffer])
 	}
 	return data, nil
 }

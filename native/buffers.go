@@ -34,28 +34,21 @@ var errBuffersClosed = fmt.Errorf("buffers: %w", ErrClosed)
 // Close them.
 func NewBuffers(program *compiler.Program) (*Buffers, error) {
 	const pointerBytes = 8
-	initial, err := program.Initial()
-	if err != nil {
-		return nil, err
-	}
-	layout := program.Buffers()
-	sizes := make([]int64, len(layout), len(layout)+1)
-	for i, data := range initial {
-		sizes[i] = int64(len(data.Bytes))
-	}
-	region, blocks, err := offheap.Allocate(append(sizes, int64(len(layout))*pointerBytes), 0)
-	if err != nil {
-		return nil, err
-	}
-	table := blocks[len(layout)]
-	b := &Buffers{program: program, layout: layout, region: region, table: offheap.Address(table), open: true}
-	b.data = make([]compiler.Data, len(layout))
-	for i, buffer := range layout {
-		b.data[i] = compiler.Data{DType: buffer.DType, Bytes: blocks[i]}
-		if buffer.Declared { // the rest are zero already, and stay untouched until they are used
-			copy(blocks[i], initial[i].Bytes)
+	b := &Buffers{program: program, layout: program.Buffers(), open: true}
+	var err error
+	b.data, err = program.InitialIn(func(sizes []int64) (blocks [][]byte, err error) {
+		if b.region, blocks, err = offheap.Allocate(append(sizes, int64(len(sizes))*pointerBytes), 0); err != nil {
+			return nil, err
 		}
-		binary.NativeEndian.PutUint64(table[i*pointerBytes:], uint64(offheap.Address(blocks[i])))
+		blocks, table := blocks[:len(sizes)], blocks[len(sizes)]
+		for i, block := range blocks {
+			binary.NativeEndian.PutUint64(table[i*pointerBytes:], uint64(offheap.Address(block)))
+		}
+		b.table = offheap.Address(table)
+		return blocks, nil
+	})
+	if err != nil {
+		return nil, err
 	}
 	return b, nil
 }

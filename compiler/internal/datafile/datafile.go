@@ -2,6 +2,7 @@
 package datafile
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -114,7 +115,9 @@ func (f File) wrongSize(size int64) error {
 
 // readChecked reads no more than the declared size, and one byte to learn whether there is more.
 func (f File) readChecked(r io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, f.Size+1))
+	read := bytes.NewBuffer(make([]byte, 0, f.Size+1+bytes.MinRead))
+	_, err := read.ReadFrom(io.LimitReader(r, f.Size+1))
+	data := read.Bytes()
 	switch size := int64(len(data)); {
 	case err != nil:
 		return nil, err
