@@ -121,10 +121,11 @@ static inline float uir_sin(float x) {
 
 // tunedScalar helpers need the prelude.
 var tunedScalar = []helper{
-	// Threads may fail at once, and any of their faults is a true one.
+	// A kernel goes on after a fault, and what follows may fail only because of it. So the earliest statement's code is kept.
+	// Threads that fail at the same moment may leave either's.
 	{"uir_report", nil, `
 UIR_INLINE void uir_report(bool failed, int32_t *fault, int32_t code) {
-  if (__builtin_expect(failed, 0)) __atomic_store_n(fault, code, __ATOMIC_RELAXED);
+  if (__builtin_expect(failed, 0) && __atomic_load_n(fault, __ATOMIC_RELAXED) - 1u >= (uint32_t)code) __atomic_store_n(fault, code, __ATOMIC_RELAXED);
 }`},
 
 	{"uir_checked_div", needs{"uir_report", "uir_div"}, `
