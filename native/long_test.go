@@ -121,6 +121,26 @@ var longPrograms = map[string]func(p *tensors, steps int){
 		}
 		p.op(nil, "after %v %v", state, p.op(nil, "end %v %v", end, round))
 	},
+	"a mask and a floor that move with the step": func(p *tensors, steps int) {
+		x, w := p.input(4, 16), p.input(16, 16)
+		lengths := p.op(x.shape, "cast %v dtype=i32", p.apply("mul", p.apply("sin", p.input(4, 16)), p.op(x.shape, "expand 60.0 shape=[4 16]")))
+		for step := range steps {
+			running := p.apply("cmplt", p.op(x.shape, "expand %d shape=[4 16]", step-30), lengths)
+			next := p.apply("max", p.apply("sin", p.matmul(x, w)), p.op(x.shape, "expand %.3f shape=[4 16]", float64(-step)/100))
+			x = p.apply("where", running, next, x)
+		}
+		p.output(x)
+	},
+	"a stack of every step's loss": func(p *tensors, steps int) {
+		x, w := p.input(1, 16), p.input(16, 16)
+		var losses []tensor
+		for range steps {
+			x = p.apply("sin", p.matmul(x, w))
+			losses = append(losses, p.reduce("add", x, 2))
+			x = p.apply("sub", x, p.op(x.shape, "expand %v shape=[1 16]", losses[len(losses)-1]))
+		}
+		p.output(p.stack(losses))
+	},
 	"an iteration on one array": func(p *tensors, steps int) {
 		x := p.input(100)
 		for range steps {
@@ -176,14 +196,16 @@ func TestASharedFunctionReportsTheStatementThatFailed(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer buffers.Close()
-	for _, bad := range []int{0, 41, 69} {
+	for _, bad := range [][]int{{0}, {41}, {69}, {3, 41, 68}} {
 		picks := buffers.Data()[0].I32()
 		clear(picks)
-		picks[bad] = 30
+		for _, step := range bad {
+			picks[step] = 30
+		}
 		got, _ := errors.AsType[*compiler.RuntimeError](kernel.Run(buffers))
 		want, _ := errors.AsType[*compiler.RuntimeError](program.Interpret(t.Context(), buffers.Data(), compiler.InterpretOptions{}))
 		if got == nil || want == nil || got.Line != want.Line {
-			t.Errorf("with pick %d out of range, got %v, want %v", bad, got, want)
+			t.Errorf("with picks %v out of range, got %v, want %v", bad, got, want)
 		}
 	}
 }

@@ -107,8 +107,9 @@ func (f *file) callee(p *loops.Program) *definition {
 	}
 	for _, literal := range p.Literals {
 		fn.locals[literal] = fn.newName(literal.Name)
-		parameters = append(parameters, "float "+fn.locals[literal])
-		arguments, width = append(arguments, fn.call("literal_at", fmt.Sprintf("row + %d", width))), width+1
+		ctype := fn.valueType(literal.DType, 1)
+		parameters = append(parameters, ctype+" "+fn.locals[literal])
+		arguments, width = append(arguments, fn.call("literal_at", ctype, fmt.Sprintf("row + %d", width))), width+1
 	}
 	fn.block(p.Body)
 	const head = "UIR_LINKAGE const int64_t *" + nameMark + "(const int64_t *row, void **buffers, const uir_host *caller)"

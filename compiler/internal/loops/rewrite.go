@@ -97,13 +97,15 @@ func (r *Rewriter) Nest(nest Nest) Nest {
 	return result
 }
 
-// Stmt rewrites a nest or a Let, the statements that can hold folds, and leaves any other as it is.
+// Stmt rewrites the statements that hold expressions before linearization, and leaves any other as it is.
 func (r *Rewriter) Stmt(s Stmt) Stmt {
 	switch s := s.(type) {
 	case Nest:
 		return r.Nest(s)
 	case Let:
 		return Let{s.Local, r.Expr(s.Value)}
+	case Symbol:
+		return Symbol{s.Var, r.Expr(s.Value)}
 	}
 	return s
 }

@@ -9,7 +9,7 @@ import (
 type Program struct {
 	*Builder
 	Buffers   []*Array // a kernel's in slot order, or a function's parameters
-	Literals  []*Local // a function's f32 parameters
+	Literals  []*Local // a function's scalar parameters
 	Body      []Stmt
 	Functions []*Program // those that Body calls
 	Calls     int        // the statements that call it

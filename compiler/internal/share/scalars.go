@@ -1,6 +1,7 @@
 package share
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/uirjit/uirjit/compiler/internal/affine"
@@ -56,45 +57,93 @@ func freeScalars(body []loops.Stmt) []scalar {
 	return free
 }
 
-// passScalars has each group end by storing the scalars that later ones need, and begin by loading those that it needs.
-// It returns the stores of the scalars that come from outside the block, which must run first.
-func passScalars(b *loops.Builder, groups []*group) []loops.Stmt {
-	type cellsKey struct {
-		from  *group
-		dtype ir.DType
+// maxCarriers is how many carriers a group may load scalars from. Each is a parameter, and C compilers take quadratic time
+// on those. A group that needs more, such as a stack of every step's loss, gets a carrier of its own.
+const maxCarriers = 64
+
+// carrier holds scalars between calls, in an array for each dtype.
+type carrier struct{ cells map[ir.DType]*loops.Array }
+
+func newCarrier() *carrier { return &carrier{map[ir.DType]*loops.Array{}} }
+
+// add gives a scalar a cell, and returns the store to it and the load from it.
+func (c *carrier) add(b *loops.Builder, x scalar) (loops.Stmt, *loops.Expr) {
+	value := x.value(b)
+	if c.cells[value.DType] == nil {
+		c.cells[value.DType] = &loops.Array{Name: x.name(), DType: value.DType, Why: "it carries scalars from one call to another"}
 	}
-	outside, definers := &group{}, map[scalar]*group{}
-	cells, loads := map[cellsKey]*loops.Array{}, map[scalar]*loops.Expr{}
-	export := func(x scalar) *loops.Expr {
-		from, value := definers[x], x.value(b)
-		if from == nil {
-			from = outside
+	cells := c.cells[value.DType]
+	at := b.Space.Const(cells.Len)
+	cells.Len++
+	return loops.NewNest(nil, cells, at, value), b.Load(cells, at)
+}
+
+// passScalars has each group store the scalars that later ones need, and load those that it needs. It returns the stores
+// of the scalars that come from outside the block, which must run first.
+func passScalars(b *loops.Builder, groups []*group) (first []loops.Stmt) {
+	outside, carriers, inside := newCarrier(), map[scalar]*carrier{}, map[scalar]bool{}
+	loads, stores := map[scalar]*loops.Expr{}, map[scalar][]loops.Stmt{}
+	imports := make([][]loops.Stmt, len(groups))
+	for place, g := range groups {
+		needed, sources := freeScalars(g.body), map[*carrier]bool{}
+		for _, x := range needed {
+			carriers[x] = cmp.Or(carriers[x], outside)
+			sources[carriers[x]] = true
 		}
-		key := cellsKey{from, value.DType}
-		if cells[key] == nil {
-			cells[key] = &loops.Array{Name: x.name(), DType: value.DType, Why: "it carries scalars from one call to another"}
-		}
-		at := b.Space.Const(cells[key].Len)
-		cells[key].Len++
-		from.body = append(from.body, loops.NewNest(nil, cells[key], at, value))
-		return b.Load(cells[key], at)
-	}
-	for _, g := range groups {
-		var imports []loops.Stmt
-		for _, x := range freeScalars(g.body) {
-			if loads[x] == nil {
-				loads[x] = export(x)
+		if len(sources) > maxCarriers {
+			gathered := newCarrier()
+			for _, x := range needed {
+				carriers[x], loads[x] = gathered, nil
 			}
-			imports = append(imports, x.definition(loads[x]))
 		}
+		for _, x := range needed {
+			if loads[x] == nil {
+				var store loops.Stmt
+				if store, loads[x] = carriers[x].add(b, x); inside[x] {
+					stores[x] = append(stores[x], store)
+				} else {
+					first = append(first, store)
+				}
+			}
+		}
+		imports[place] = g.load(b, needed, loads)
+		own := newCarrier()
 		for _, s := range g.body {
 			if defined, ok := definedBy(s); ok {
-				definers[defined] = g
+				carriers[defined], inside[defined] = own, true
 			}
 		}
-		g.body = append(imports, g.body...)
 	}
-	return outside.body
+	for place, g := range groups {
+		body := imports[place]
+		for _, s := range g.body {
+			defined, _ := definedBy(s)
+			body = append(append(body, s), stores[defined]...)
+		}
+		g.body = body
+	}
+	return first
+}
+
+// load returns the definitions with which a group takes some scalars from memory. Straight-line code loads a local where
+// it uses it instead, so that few values are alive at once and a long run can be rolled.
+func (g *group) load(b *loops.Builder, needed []scalar, loads map[scalar]*loops.Expr) (definitions []loops.Stmt) {
+	inPlace := map[*loops.Local]*loops.Expr{}
+	for _, x := range needed {
+		if g.kind == scalarGroup && x.local != nil {
+			inPlace[x.local] = loads[x]
+		} else {
+			definitions = append(definitions, x.definition(loads[x]))
+		}
+	}
+	if len(inPlace) > 0 {
+		r := b.Rewriter()
+		r.Replace = func(e *loops.Expr) *loops.Expr { return inPlace[e.Local] }
+		for i, s := range g.body {
+			g.body[i] = r.Stmt(s)
+		}
+	}
+	return definitions
 }
 
 func (x scalar) name() string {

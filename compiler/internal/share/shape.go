@@ -11,8 +11,11 @@ import (
 	"github.com/uirjit/uirjit/compiler/internal/loops"
 )
 
-// A parameter takes a register, so a group has only so many windows on one array, and so many literals that may vary.
-const maxWindows, maxLiterals = 4, 8
+const (
+	maxWindows = 4 // on one array, since each takes a register
+	// maxLiterals is how many of a group's literals may vary. Those that do become parameters, and the rest cost nothing.
+	maxLiterals = 256
+)
 
 // shape is a group that needs nothing from outside but arrays, taken apart into a key and the rest. Groups with equal
 // keys compute the same function of their windows and literals.
@@ -42,7 +45,14 @@ type operand struct {
 	place int
 }
 
-func (o operand) bits() uint32 { return o.of.Args[o.place].Bits }
+func (o operand) value() *loops.Expr { return o.of.Args[o.place] }
+
+// mayVary reports whether the operand is a literal that a function can take as a parameter. A rate, a threshold or the
+// step's own number often differs from step to step. A divisor stays, since dividing by a constant is many times quicker.
+func (o operand) mayVary() bool {
+	divisor := o.place == 1 && slices.Contains([]ir.Op{ir.Div, ir.Mod, ir.FloorDiv, ir.FloorMod}, o.of.Op)
+	return o.of.Kind == loops.Apply && o.value().Kind == loops.Const && o.value().DType != ir.Bool && !divisor
+}
 
 // windowAt returns the window that an access lies in, or nil if the array is a table or the group's own.
 func (s *shape) windowAt(a *loops.Array, index *affine.Expr) *window {
@@ -192,9 +202,8 @@ func (k *keyWriter) node(e *loops.Expr) int {
 	form.Local, form.Array, form.Index = nil, nil, nil
 	numbers := append([]int{k.forms.Of(form), len(e.Over)}, k.counters(e.Over)...)
 	for i, arg := range e.Args {
-		// No choice of code depends on such a literal, and a rate or a scale often differs from step to step.
-		if arg.Kind == loops.Const && e.Kind == loops.Apply && e.DType == ir.F32 && (e.Op == ir.Add || e.Op == ir.Mul) && len(k.literals) < maxLiterals {
-			k.literals, numbers = append(k.literals, operand{e, i}), append(numbers, 0)
+		if o := (operand{e, i}); o.mayVary() && len(k.literals) < maxLiterals {
+			k.literals, numbers = append(k.literals, o), append(numbers, -int(arg.DType))
 		} else {
 			numbers = append(numbers, k.node(arg))
 		}

@@ -8,7 +8,6 @@ package share
 import (
 	"slices"
 
-	"github.com/uirjit/uirjit/compiler/internal/ir"
 	"github.com/uirjit/uirjit/compiler/internal/loops"
 )
 
@@ -130,11 +129,11 @@ func (c *class) define() {
 	}
 	varying := map[operand]*loops.Expr{}
 	for i, literal := range first.literals {
-		if slices.ContainsFunc(c.members, func(m *shape) bool { return m.literals[i].bits() != literal.bits() }) {
-			local := &loops.Local{Name: "literal", DType: ir.F32, Lanes: 1}
+		if slices.ContainsFunc(c.members, func(m *shape) bool { return m.literals[i].value() != literal.value() }) {
+			local := &loops.Local{Name: "literal", DType: literal.value().DType, Lanes: 1}
 			f.Literals, varying[literal] = append(f.Literals, local), f.Read(local)
 			for k, call := range c.calls {
-				call.Literals = append(call.Literals, c.members[k].literals[i].bits())
+				call.Literals = append(call.Literals, c.members[k].literals[i].value().Bits)
 			}
 		}
 	}
@@ -159,9 +158,6 @@ func (c *class) define() {
 			if w := first.windowAt(store.Array, store.Index); w != nil {
 				stores[i].Array, stores[i].Index = parameters[w], store.Index.Plus(-w.begin)
 			}
-		}
-		if symbol, ok := s.(loops.Symbol); ok {
-			s = loops.Symbol{Var: symbol.Var, Value: r.Expr(symbol.Value)}
 		}
 		return []loops.Stmt{s}
 	})

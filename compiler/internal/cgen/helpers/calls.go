@@ -11,5 +11,5 @@ static void uir_run_calls(const int64_t *row, const uir_callee *callees, void **
 #define uir_array_at(cell, buffers, arena) (void *)(((cell)[0] < 0 ? arena : (char *)buffers[(cell)[0]]) + (cell)[1])`},
 
 	{"uir_literal_at", nil, `
-#define uir_literal_at(cell) (union { uint32_t bits; float value; }){*(cell)}.value`},
+#define uir_literal_at(type, cell) (union { uint32_t bits; type value; }){*(cell)}.value`},
 }
