@@ -228,6 +228,9 @@ func (p *proposal) mergedCycles(m mergedTile) float64 {
 		}
 		return p.mergedAccessCycles(m, n, known)
 	})
+	if m.points()%m.lanes != 0 {
+		vector += 2 * p.LoadCycles // its stores straddle cache lines
+	}
 	code := codeCycles/max(p.site.Runs, 1) + p.codeCycles(p.unrolledWeight())
 	return p.trafficCycles(p.nest) + float64(m.vectors())*(float64(tiles)*vector+code)
 }
