@@ -132,6 +132,7 @@ func (p *proposal) blockRows(f *schedule.Fusion) int {
 			unit = lineLanes
 		}
 	}
+	rowBytes = max(rowBytes, traffic(f, nil, 1))
 	least := unit
 	if contracts {
 		least = 2 * unit // or each panel would serve too few tiles
