@@ -15,7 +15,7 @@ PYTHON      ?= python3
 MEASURE     := go test ./bench/grade -count 1 -timeout 0 -v -run TestMeasure
 
 .PHONY: run build bench bench-go versus chart install dist clean help
-.PHONY: test test-modes test-clang fuzz prove-math test-install conformance conformance-verify conformance-arm64 lint lint-python cross
+.PHONY: test test-modes test-clang fuzz prove-math mutants test-install conformance conformance-verify conformance-arm64 lint lint-python cross
 .PHONY: measure-targets measure-repeat measure-scale autograder
 
 run: build ## verify and time the embedded workloads; ARGS are passed on
@@ -43,6 +43,9 @@ fuzz: ## try PROGRAMS random programs of each edition and as many random sizes f
 
 prove-math: ## compare the vector forms of exp2, log2, sqrt and sin with the interpreter on all 2^32 inputs
 	go test ./native -run TestVectorMath -timeout 0 -v -all-inputs
+
+mutants: ## check that verify refuses each wrong mutant of our own plain C for the suite, on the inputs of seed SEED
+	go test ./native/verify -run TestMutants -count 1 -timeout 0 -v -mutate -mutation-seed $(SEED)
 
 test-install: ## install in each documented way, and run each binary from an empty folder
 	.ci/test-install

@@ -94,7 +94,7 @@ type inputRecipe struct {
 	lone      []float32                       // if any: exactly one f32 element of the whole set becomes one of these
 	loneAt    func(n int) int                 // which of a buffer's n elements that is; nil for any
 	arrange   func(compiler.Data, *rand.Rand) // if set, changes each buffer of numbers once it is drawn
-	oddOneOut *compiler.Buffer                // if not nil: this f32 buffer holds +0.0 instead
+	oddOneOut *compiler.Buffer                // if not nil: this f32 buffer has its signs turned
 
 	needs        func(compiler.Buffer) bool // if set: pointless unless the program reads such a buffer
 	once         bool                       // a further round would add little
@@ -128,7 +128,7 @@ func (r inputRecipe) generate(program *compiler.Program, seed uint64, round int)
 		}
 		switch data := set.Data[i]; {
 		case r.oddOneOut != nil && buffer.Slot == r.oddOneOut.Slot:
-			clear(data.Bytes)
+			drawEach(data.F32(), random, func(random *rand.Rand) float32 { return -r.float(random) })
 		case buffer.DType == compiler.F32:
 			drawEach(data.F32(), random, r.float)
 			floats = append(floats, data.F32())

@@ -21,7 +21,7 @@ func forMaxima(program *compiler.Program, read []compiler.Buffer) []inputRecipe 
 	}
 	rising, falling := like("rising"), like("falling")
 	rising.arrange, falling.arrange = ramp(func(i, _ int) int { return i }), ramp(func(i, n int) int { return n - 1 - i })
-	recipes := []inputRecipe{rising, falling}
+	recipes := append(opposites(read, "far below zero", farFromZero(-1)), rising, falling)
 	for _, end := range []struct {
 		name string
 		at   func(n int) int

@@ -33,6 +33,9 @@ func withExponents(low, high int32) func(*rand.Rand) float32 {
 // farFromZero draws large values of one sign, whose squares still have finite sums, and whose differences suit exp.
 func farFromZero(sign float32) func(*rand.Rand) float32 { return uniform(sign*1e4-4, sign*1e4+4) }
 
+// everyWidth draws integers of either sign, with each number of significant bits equally often.
+func everyWidth(random *rand.Rand) int32 { return int32(random.Uint32()) >> random.IntN(32) }
+
 func eitherSign(magnitudes ...float32) func(*rand.Rand) float32 {
 	var values []float32
 	for _, magnitude := range magnitudes {
@@ -45,7 +48,7 @@ var (
 	signedFloats = uniform(-1, 1)
 	signedInts   = between(-1000, 999)
 	// Small enough that no sum or product of them overflows, which would hide the rest behind an infinity.
-	tameEdges    = eitherSign(0, math.SmallestNonzeroFloat32, 0x1p-126-0x1p-149, 0x1p-126, 0x1p-24, 0.5, 1-0x1p-24, 1, 1+0x1p-23, 2)
+	tameEdges    = eitherSign(0, math.SmallestNonzeroFloat32, 0x1p-126-0x1p-149, 0x1p-126, 0x1p-24, 0.5, 1-0x1p-24, 1, 1+0x1p-23, math.Sqrt2, 2)
 	hugeEdges    = eitherSign(126, 128, 150, 1<<23-0.5, 1<<23, 1<<24, 1<<31-128, 1<<31, 1e30, math.MaxFloat32)
 	integerEdges = oneOf[int32](math.MinInt32, math.MinInt32+1, -1<<24-1, -2, -1, 0, 1, 2, 31, 32, 1<<24+1, math.MaxInt32)
 
@@ -77,28 +80,36 @@ var inputRecipes = []inputRecipe{
 	{name: "one NaN", priority: 6, float: signedFloats, integer: signedInts, control: safeControl, lone: notNumbers, needs: isFloatBuffer},
 	{name: "one infinity", float: signedFloats, integer: signedInts, control: safeControl, lone: []float32{infinity, -infinity}, needs: isFloatBuffer},
 	{name: AllEdges, subnormal: true, float: mixOf(tameEdges, hugeEdges, eitherSign(0, infinity), oneOf(notNumbers...)), integer: integerEdges, control: safeControl, needs: isFloatBuffer},
+	{name: "the range of exp2", subnormal: true, float: uniform(-160, 160), integer: between(-40, 40), control: safeControl, needs: isFloatBuffer, once: true},
+	{name: "every exponent", subnormal: true, float: withExponents(1, 2*exponentBias), integer: everyWidth, control: safeControl, once: true},
 	{name: "minus infinities", float: oneOf(-infinity), integer: signedInts, control: safeControl, once: true, needs: isFloatBuffer},
 	{name: "infinities", float: oneOf(infinity), integer: oneOf[int32](math.MaxInt32), control: safeControl, once: true},
 	{name: "controls 0 to 1", float: signedFloats, integer: signedInts, control: controlRecipe{low: 0, high: 1, always: true}, needs: isControlBuffer},
 	{name: "controls -1 to 8", float: signedFloats, integer: signedInts, control: controlRecipe{low: -1, high: 8, always: true}, needs: isControlBuffer},
 }
 
-// oppositeZeros gives each of the first few f32 buffers a set in which it alone is +0.0, and the others -0.0. Only then
-// is every term of a dot product -0.0, which is all that tells a fold from zero from a right one.
-func oppositeZeros(read []compiler.Buffer) []inputRecipe {
+// opposites gives each of the first few f32 buffers a set in which it alone has the other sign, so that every product
+// of two buffers is negative.
+func opposites(read []compiler.Buffer, name string, negative func(*rand.Rand) float32) []inputRecipe {
 	const most = 4
 	var recipes []inputRecipe
 	for _, buffer := range read {
 		if isFloatBuffer(buffer) && len(recipes) < most {
 			recipes = append(recipes, inputRecipe{
-				name:  fmt.Sprintf("negative zeros but for slot %d", buffer.Slot),
-				float: oneOf(negativeZero), integer: positiveInputs.integer, control: safeControl, oddOneOut: &buffer,
+				name:  fmt.Sprintf("%s but for slot %d", name, buffer.Slot),
+				float: negative, integer: positiveInputs.integer, control: safeControl, oddOneOut: &buffer,
 			})
 		}
 	}
-	if len(recipes) == 1 { // it would be the set of zeros
+	if len(recipes) == 1 { // it would be a set that there is already
 		return nil
 	}
+	return recipes
+}
+
+// oppositeZeros make every term of a dot product -0.0, which is all that tells a fold from zero from a right one.
+func oppositeZeros(read []compiler.Buffer) []inputRecipe {
+	recipes := opposites(read, "negative zeros", oneOf(negativeZero))
 	if len(recipes) > 0 {
 		recipes[0].priority = 7
 	}
