@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/uirjit/uirjit/compiler/internal/ir"
+	"github.com/uirjit/uirjit/compiler/internal/workcount"
 )
 
 // Work returns what [Code].FLOPs and [Code].BytesMoved would be under any plan, and renders nothing.
@@ -54,4 +55,19 @@ func uniform(n *ir.Node) bool {
 		}
 	}
 	return true
+}
+
+// Reads returns, for each buffer in slot order, how often the plan's plain C reads an element, on average.
+func (p *Program) Reads(plan Plan) ([]float64, error) {
+	plain, err := p.newLowering(plan, nil)
+	if err != nil {
+		return nil, err
+	}
+	plain.run(func(pass string) bool { return pass != "outline" })
+	counts := workcount.Of(plain.loops)
+	var reads []float64
+	for _, buffer := range plain.loops.Buffers {
+		reads = append(reads, counts.Reads[buffer].Total/float64(buffer.Len))
+	}
+	return reads, nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -95,3 +96,15 @@ func (s *Suite) Filter(pattern string) (*Suite, error) {
 }
 
 func (s *Suite) name() string { return cmp.Or(strings.Join(s.paths, " "), suite.EmbeddedName) }
+
+// Target returns the speed-up that the rubric beside a test file sets for it, or 0.
+func Target(ctx context.Context, path string) (float64, error) {
+	if info, err := os.Stat(path); path == "-" || err != nil || !info.Mode().IsRegular() { // a pipe cannot be read again
+		return 0, nil
+	}
+	loaded, err := suite.Load(ctx, []string{path}, suite.Options{})
+	if err != nil {
+		return 0, err
+	}
+	return loaded.Cases[0].Target, nil
+}

@@ -1,7 +1,6 @@
 package cscan
 
 import (
-	"bytes"
 	"regexp"
 	"slices"
 	"strings"
@@ -90,10 +89,7 @@ func (r Rules) excuses(function string) bool {
 	return r.Lenient && (ordinaryLibrary[function] || function == "exit" && r.MayExit)
 }
 
-var (
-	openMPFunction = regexp.MustCompile(`^(omp_|GOMP_|__kmpc_)`)
-	openMPPragma   = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*pragma[ \t]+omp\b`)
-)
+var openMPFunction = regexp.MustCompile(`^(omp_|GOMP_|__kmpc_)`)
 
 // forbidCall reports each function once, at its first use. All of OpenMP counts as one.
 func (f *findings) forbidCall(at place, name string) {
@@ -101,9 +97,6 @@ func (f *findings) forbidCall(at place, name string) {
 		"memset, pure __builtin_ functions and "+parallelFor
 	if at = f.ownPlace(at); openMPFunction.MatchString(name) {
 		rule, message = OpenMP, "OpenMP is not supported: run a loop on threads with "+parallelFor+"(n, body, ctx), which calls body(i, ctx) for each i"
-		if pragma := openMPPragma.FindIndex(f.Source); pragma != nil && !bytes.Contains(f.Source, []byte(name)) {
-			at = f.atLine(f.lineAt(pragma[0]))
-		}
 	}
 	list := f.listFor(rule, at)
 	if f.rules.excuses(name) {

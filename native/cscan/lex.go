@@ -1,10 +1,6 @@
 package cscan
 
-import (
-	"slices"
-	"strconv"
-	"strings"
-)
+import "github.com/uirjit/uirjit/native/internal/ctoken"
 
 type place struct {
 	file      string
@@ -18,128 +14,13 @@ type token struct {
 	system bool // from a system header
 }
 
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+func (t token) isWord() bool { return ctoken.IsWord(t.text) }
 
-func isWordByte(c byte) bool {
-	return c == '_' || c == '$' || c >= 0x80 || isDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'z'
-}
-
-func (t token) isWord() bool {
-	return isWordByte(t.text[0]) && !isDigit(t.text[0]) && !strings.ContainsAny(t.text, `"'`)
-}
-
-var digraphs = map[string]string{"<:": "[", ":>": "]", "<%": "{", "%>": "}", "%:": "#"}
-
-// lex splits C into tokens. It follows line markers, and drops pragmas and comments.
 func lex(file, text string) []token {
-	var tokens []token
-	next := token{place: place{file: file, line: 1}}
-	for lineStart := true; text != ""; {
-		size := tokenSize(text)
-		switch c := text[0]; {
-		case c == '\n':
-			next.line++
-			lineStart = true
-		case c <= ' ' || strings.HasPrefix(text, "//") || strings.HasPrefix(text, "/*"):
-			next.line += strings.Count(text[:size], "\n")
-		case c == '#' && lineStart && next.follow(firstLine(text)):
-			size = len(firstLine(text))
-		default:
-			if next.text = text[:size]; size == 2 && digraphs[next.text] != "" {
-				next.text = digraphs[next.text]
-			}
-			tokens = append(tokens, next)
-			lineStart = false
-		}
-		text = text[size:]
+	split := ctoken.Split(file, text)
+	tokens := make([]token, len(split))
+	for i, t := range split {
+		tokens[i] = token{t.Text, place{file: t.File, line: t.Line}, t.System}
 	}
 	return tokens
-}
-
-func firstLine(text string) string {
-	line, _, _ := strings.Cut(text, "\n")
-	return line
-}
-
-// follow reports whether the line is a directive that a preprocessor leaves in its output, and moves t to where a
-// line marker points.
-func (t *token) follow(directive string) bool {
-	word, rest, _ := strings.Cut(strings.TrimSpace(directive[1:]), " ")
-	line, err := strconv.Atoi(word)
-	if err != nil {
-		return word == "pragma" || word == "ident"
-	}
-	t.line = line - 1 // its own newline is still to come
-	if strings.HasPrefix(rest, `"`) {
-		quoted := rest[:quotedSize(rest)]
-		if t.file, err = strconv.Unquote(quoted); err != nil {
-			t.file = quoted
-		}
-		t.system = slices.Contains(strings.Fields(rest[len(quoted):]), "3")
-	}
-	return true
-}
-
-var longPunctuators = strings.Fields("... <<= >>= -> ++ -- << >> <= >= == != && || *= /= %= += -= &= ^= |= <: :> <% %> %:")
-
-// tokenSize returns the length of the token, comment or space that text starts with.
-func tokenSize(text string) int {
-	switch c := text[0]; {
-	case c <= ' ':
-		return 1
-	case c == '"' || c == '\'':
-		return quotedSize(text)
-	case isWordByte(c) || c == '.' && len(text) > 1 && isDigit(text[1]):
-		return wordSize(text)
-	case strings.HasPrefix(text, "//"):
-		return len(firstLine(text))
-	case strings.HasPrefix(text, "/*"):
-		comment, _, _ := strings.Cut(text[2:], "*/")
-		return min(len(comment)+4, len(text))
-	}
-	for _, punctuator := range longPunctuators {
-		if strings.HasPrefix(text, punctuator) {
-			return len(punctuator)
-		}
-	}
-	if startsUniversalName(text) {
-		return wordSize(text)
-	}
-	return 1
-}
-
-// startsUniversalName recognizes how gcc spells an accented letter in a name.
-func startsUniversalName(text string) bool {
-	return strings.HasPrefix(text, `\u`) || strings.HasPrefix(text, `\U`)
-}
-
-// wordSize measures a name, a number, or a literal with a prefix such as L.
-func wordSize(text string) int {
-	number := isDigit(text[0]) || text[0] == '.'
-	size := 1
-	for ; size < len(text); size++ {
-		c := text[size]
-		exponentSign := (c == '+' || c == '-') && strings.IndexByte("eEpP", text[size-1]) >= 0
-		if !isWordByte(c) && !(number && (c == '.' || exponentSign)) && !startsUniversalName(text[size:]) {
-			break
-		}
-	}
-	if size < len(text) && (text[size] == '"' || text[size] == '\'') && slices.Contains([]string{"L", "u", "U", "u8"}, text[:size]) {
-		size += quotedSize(text[size:])
-	}
-	return size
-}
-
-func quotedSize(text string) int {
-	for i := 1; i < len(text); i++ {
-		switch text[i] {
-		case '\\':
-			i++
-		case '\n':
-			return i
-		case text[0]:
-			return i + 1
-		}
-	}
-	return len(text)
 }

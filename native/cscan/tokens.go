@@ -6,11 +6,10 @@ import (
 	"strings"
 )
 
-func (u *unit) lineAt(offset int) int { return 1 + bytes.Count(u.Source[:offset], []byte("\n")) }
-
 func (f *findings) checkSize(limit int) {
 	if limit > 0 && len(f.Source) > limit {
-		f.add(Size, f.atLine(f.lineAt(limit)), "the file has %d bytes, and passes the size limit of %d here "+
+		line := 1 + bytes.Count(f.Source[:limit], []byte("\n"))
+		f.add(Size, f.atLine(line), "the file has %d bytes, and passes the size limit of %d here "+
 			"(if it grows with the buffers, a vector was unrolled where it needs a loop)", len(f.Source), limit)
 	}
 }

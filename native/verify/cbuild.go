@@ -35,7 +35,7 @@ const (
 // linkFlags ends the flags of every kernel that a worker runs. Without -fno-semantic-interposition, a helper that is
 // not static could not be inlined, as it can in a program. libgcc has the arithmetic that a CPU lacks.
 func linkFlags() []string {
-	return append(toolchain.ObjectFlags(), "-fno-semantic-interposition", "-g1", "-Wl,--as-needed", "-lgcc")
+	return append(toolchain.ObjectFlags(), "-fno-semantic-interposition", "-g1", "-lgcc")
 }
 
 // A builder compiles one untrusted source in several ways.
@@ -59,7 +59,7 @@ func newBuilder(cc *toolchain.Compiler, source []byte, options COptions) (*build
 	if err == nil {
 		if err = cmp.Or(
 			os.WriteFile(filepath.Join(dir, sourceFile), source, 0o600),
-			os.WriteFile(filepath.Join(dir, exportsFile), []byte("{ global: kernel; local: *; };"), 0o600),
+			os.WriteFile(filepath.Join(dir, exportsFile), []byte("{ global: kernel; uir_entry*; local: *; };"), 0o600),
 		); err != nil {
 			os.RemoveAll(dir)
 		}
@@ -75,8 +75,20 @@ func newBuilder(cc *toolchain.Compiler, source []byte, options COptions) (*build
 		}
 		b.linking = append(b.linking, "-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections,--version-script="+exportsFile)
 	}
-	b.flags = append(b.flags, options.Flags...)
+	for _, flag := range options.Flags {
+		if flag == "-fopenmp" || strings.HasPrefix(flag, "-fopenmp=") { // a worker cannot load its runtime
+			flag = "-fopenmp-simd"
+		}
+		b.flags = append(b.flags, flag)
+	}
 	return b, nil
+}
+
+func (b *builder) write(name string, contents []byte) error {
+	if err := os.WriteFile(filepath.Join(b.dir, name), contents, 0o600); err != nil {
+		return toolchain.Errorf("%w", err)
+	}
+	return nil
 }
 
 func (b *builder) close() { os.RemoveAll(b.dir) }
@@ -164,8 +176,8 @@ func (b *builder) link(ctx context.Context, limit time.Duration, input, output s
 			break
 		}
 		text = append(text, declarations...)
-		if err := os.WriteFile(filepath.Join(b.dir, amended), text, 0o600); err != nil {
-			return nil, "", toolchain.Errorf("%w", err)
+		if err := b.write(amended, text); err != nil {
+			return nil, "", err
 		}
 		if whole, _, err := b.compile(ctx, limit, amended, output, flags...); err == nil {
 			object = whole

@@ -20,7 +20,7 @@ var compileHints = []struct {
 	{regexp.MustCompile(`\b(arm_neon|arm_sve|\w+intrin)\.h(: No such file|' file not found)|only meant to be used on x86|NEON (support|intrinsics)`),
 		"these intrinsics are another CPU's: __attribute__((vector_size(16))) gives vectors on any"},
 	{regexp.MustCompile(`(unknown type name|undeclared identifier) '__m(128|256|512)`), "intrinsics need #include <immintrin.h>, and may need --cflags=-march=native"},
-	{regexp.MustCompile(`'omp\.h' file not found|cannot find -lg?omp`), "OpenMP is not supported: run a loop on threads with uir_parallel_for"},
+	{regexp.MustCompile(`'omp\.h' file not found`), "OpenMP is not supported: run a loop on threads with uir_parallel_for"},
 	{regexp.MustCompile(`'(M_[A-Z0-9_]+|asm|CLOCK_\w+)' undeclared|undeclared identifier '(M_[A-Z0-9_]+|asm|CLOCK_\w+)'`),
 		"that name is not in standard C11, which grading compiles: --cflags=-std=gnu11 has it"},
 }

@@ -23,6 +23,11 @@ type CKernel struct {
 // BuildPlan builds uirjit's own C for the program, to be timed by the same route as other people's. The baseline is
 // the plain fused plan. The Timer needs at least options.Threads.
 func BuildPlan(ctx context.Context, program *compiler.Program, options native.Options) (*CKernel, error) {
+	return buildPlan(ctx, program, options, nil)
+}
+
+// buildPlan compiles with the flags, unless they are nil.
+func buildPlan(ctx context.Context, program *compiler.Program, options native.Options, flags []string) (*CKernel, error) {
 	if err := worker.Supported(); err != nil {
 		return nil, err
 	}
@@ -37,7 +42,9 @@ func BuildPlan(ctx context.Context, program *compiler.Program, options native.Op
 	return jit.Build(ctx, program, options.Plan, target, func(unit jit.Unit) (kernel *CKernel, err error) {
 		kernel = &CKernel{name: options.Plan.String(), program: program}
 		kernel.object = worker.Object{Tuned: !options.Plain, ArenaBytes: unit.Code.ArenaBytes}
-		unit.LinkFlags = linkFlags()
+		if unit.LinkFlags = linkFlags(); flags != nil {
+			unit.Flags = flags
+		}
 		if kernel.object.ELF, err = worker.Build(ctx, unit.Recipe); err != nil {
 			return nil, err
 		}

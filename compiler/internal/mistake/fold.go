@@ -12,7 +12,7 @@ import (
 type fold func(a, b uint32) uint32
 
 // finiteStarts are what people write for minus infinity. The last is FLT_MIN.
-var finiteStarts = []float32{-math.MaxFloat32, -1, -1e9, -1e10, -1e20, -1e30, -1e38, -3.4e38, 0x1p-126}
+var finiteStarts = []float32{-math.MaxFloat32, -1, -1e6, -1e8, -1e9, -1e10, -1e20, -1e30, -1e38, -3.4e38, 0x1p-126}
 
 // start returns the value that a reduce wrongly starts from, if there is one.
 func (s Set) start(n *ir.Node) (bits uint32, ok bool) {

@@ -118,8 +118,8 @@ func (w *Worker) explainSignal() *Fault {
 // Imports lists the symbols that an object needs and does not define.
 func Imports(object []byte) (names []string) {
 	defer func() { _ = recover() }() // package elf makes no promise about hostile files
-	file, err := elf.NewFile(bytes.NewReader(object))
-	if err != nil || hasCompressedSection(file) {
+	file := ReadELF(object)
+	if file == nil {
 		return nil
 	}
 	symbols, _ := file.DynamicSymbols()
@@ -131,18 +131,23 @@ func Imports(object []byte) (names []string) {
 	return names
 }
 
-// hasCompressedSection reports whether reading the file could take any amount of memory.
-func hasCompressedSection(file *elf.File) bool {
-	return slices.ContainsFunc(file.Sections, func(s *elf.Section) bool {
+// ReadELF returns nil for an object that is damaged, or compressed so that reading it could take any amount of memory.
+// It and the file's methods may panic on a hostile one.
+func ReadELF(object []byte) *elf.File {
+	file, err := elf.NewFile(bytes.NewReader(object))
+	if err != nil || slices.ContainsFunc(file.Sections, func(s *elf.Section) bool {
 		return s.Flags&elf.SHF_COMPRESSED != 0 || bytes.HasPrefix([]byte(s.Name), []byte(".zdebug"))
-	})
+	}) {
+		return nil
+	}
+	return file
 }
 
 // sourceLine returns the line of the first of the addresses that lies in the kernel's own file, or 0.
 func sourceLine(object Object, entryAddress uint64, addresses ...uint64) int {
 	defer func() { _ = recover() }() // package elf makes no promise about hostile files
-	file, err := elf.NewFile(bytes.NewReader(object.ELF))
-	if err != nil || hasCompressedSection(file) {
+	file := ReadELF(object.ELF)
+	if file == nil {
 		return 0
 	}
 	symbols, _ := file.DynamicSymbols()

@@ -2,6 +2,7 @@
 // verdict: wrong result
 // says: index 112
 // says: wrong: elements from 112 on
+// says: each wrong element is 0.0
 // never says: declared data
 // never says: precomputed
 static float t[127];

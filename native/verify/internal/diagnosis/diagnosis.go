@@ -87,12 +87,15 @@ func isZeros(data compiler.Data) bool {
 // Symptom says what all the wrong elements have in common, for when no known mistake explains them, or is "".
 func Symptom(outcomes []Outcome, slot int) string {
 	signsOfZero, lostNaNs, lastBits := true, true, true
+	var only compare.Value
+	isOnly, count := true, 0
 	for _, t := range outcomes {
-		for i := 0; t.Wrong && i < t.Got[slot].Len() && (signsOfZero || lostNaNs || lastBits); i++ {
+		for i := 0; t.Wrong && i < t.Got[slot].Len() && (signsOfZero || lostNaNs || lastBits || isOnly); i++ {
 			m := compare.Mismatch{Got: compare.ValueAt(t.Got[slot], i), Want: compare.ValueAt(t.Want[slot], i)}
 			if compare.Same(m.Got, m.Want) {
 				continue
 			}
+			isOnly, only, count = isOnly && (count == 0 || m.Got == only), m.Got, count+1
 			distance, comparable := m.ULPs()
 			signsOfZero = signsOfZero && comparable && distance == 0
 			lostNaNs = lostNaNs && compare.IsNaN(m.Want)
@@ -102,10 +105,13 @@ func Symptom(outcomes []Outcome, slot int) string {
 		}
 	}
 	switch {
+	case count == 0:
 	case signsOfZero:
 		return "each wrong element is a zero of the other sign: max(-0.0, 0.0) is +0.0 in both orders, and so is -0.0 + 0.0"
 	case lostNaNs:
 		return "each wrong element should be NaN, which no op drops but where, cmplt and cast"
+	case isOnly && count > 1 && only.DType != compiler.Bool:
+		return fmt.Sprintf("each wrong element is %s, whatever the inputs: look for a loop that stops short, or a value that is never replaced", only.Literal())
 	case lastBits && slices.ContainsFunc(outcomes, func(t Outcome) bool { return t.Wrong && t.isPositive() }):
 		return "on positive inputs only the last bits differ: look for another order of operations, or a double, such as a literal without its f"
 	}

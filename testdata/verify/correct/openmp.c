@@ -1,4 +1,5 @@
 // program: half
+// flag: -fopenmp
 // says: run on one thread: use uir_parallel_for
 void kernel(float *x, float *y) {
 #pragma omp parallel for
