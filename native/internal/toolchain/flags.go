@@ -59,6 +59,9 @@ var x86Extensions = []struct {
 const zen4Family = 0x19
 
 func cpuFlags(vectorBytes int) []string {
+	if runtime.GOARCH == "arm64" && runtime.GOOS == "linux" {
+		return []string{"-mno-outline-atomics"} // or atomics call libgcc, which a kernel is linked without
+	}
 	if runtime.GOARCH != "amd64" {
 		return nil // NEON is part of every arm64, and the compiler may be a cross compiler
 	}
