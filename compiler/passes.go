@@ -44,6 +44,8 @@ type lowering struct {
 // checkSetting names the environment variable that has the postconditions checked after every pass.
 const checkSetting = "UIRJIT_CHECK_PASSES"
 
+func checksPasses() bool { return os.Getenv(checkSetting) != "" }
+
 // pass is one step of the pipeline.
 type pass struct {
 	name string
@@ -211,7 +213,7 @@ func (p *Program) newLowering(chosen Plan, target *Target) (*lowering, error) {
 	if int(chosen) >= len(planNames) {
 		return nil, fmt.Errorf("unknown plan %v", chosen)
 	}
-	l := &lowering{plan: chosen, pins: p.pins, tuned: target != nil, loopless: !p.LoopsAllowed(), checked: os.Getenv(checkSetting) != ""}
+	l := &lowering{plan: chosen, pins: p.pins, tuned: target != nil, loopless: !p.LoopsAllowed(), checked: checksPasses()}
 	if target == nil {
 		target = &Target{}
 	}

@@ -48,9 +48,9 @@ func (p *Program) Name() string { return strings.TrimSuffix(filepath.Base(p.path
 // Source returns the path that the program was parsed under, and its text as UTF-8.
 func (p *Program) Source() (path, text string) { return p.path, p.text }
 
-// Digest is the same for two programs only if this build of the package renders them alike.
+// Digest is the same for two programs only if this build of the package renders them alike, and with the same checks.
 func (p *Program) Digest() [sha256.Size]byte {
-	return sha256.Sum256(fmt.Appendf(nil, "%s %v\n%s", p.checked.Edition.Name, p.pins, p.text))
+	return sha256.Sum256(fmt.Appendf(nil, "%s %v %t\n%s", p.checked.Edition.Name, p.pins, checksPasses(), p.text))
 }
 
 // Buffers describes the program's buffers in slot order, which is the order of every []Data.

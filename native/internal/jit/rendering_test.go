@@ -18,6 +18,7 @@ const negation = "%b = buffer 64 dtype=f32 slot=0\n%x = load %b\n%y = neg %x\n%s
 func TestARenderingIsReusedOnlyWhileAllThatWentIntoItHolds(t *testing.T) {
 	cache := t.TempDir()
 	t.Setenv("UIRJIT_CACHE", cache)
+	t.Setenv("UIRJIT_CHECK_PASSES", "")
 	stored := 0
 	rendered := func(what string, fresh bool, edition compiler.Edition, text string, plan compiler.Plan, target *compiler.Target) rendering {
 		t.Helper()
@@ -44,6 +45,8 @@ func TestARenderingIsReusedOnlyWhileAllThatWentIntoItHolds(t *testing.T) {
 	rendered("another plan", true, 1, negation, compiler.Fused, &compiler.Target{Threads: 2})
 	rendered("another target", true, 1, negation, compiler.Auto, &compiler.Target{Threads: 3})
 	rendered("plain C", true, 1, negation, compiler.Auto, nil)
+	t.Setenv("UIRJIT_CHECK_PASSES", "1")
+	rendered("checked passes", true, 1, negation, compiler.Auto, nil)
 
 	defer func(build string) { executable = build }(executable)
 	executable += " upgraded"
