@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/uirjit/uirjit/compiler/internal/interp"
 	"github.com/uirjit/uirjit/compiler/internal/ir"
@@ -37,7 +39,7 @@ func (p *Program) InterpretMistaken(ctx context.Context, buffers []Data, mistake
 	return p.interpret(ctx, buffers, 0, mistakes, libm)
 }
 
-func (p *Program) interpret(ctx context.Context, buffers []Data, maxSteps int64, mistakes []Mistake, libm func(string) func(float32) float32) error {
+func (p *Program) interpret(ctx context.Context, buffers []Data, maxSteps int64, mistakes []Mistake, libm func(string) func(float32) float32) (err error) {
 	memory, err := p.bind(buffers)
 	if err != nil {
 		return err
@@ -52,6 +54,15 @@ func (p *Program) interpret(ctx context.Context, buffers []Data, maxSteps int64,
 	run := interp.Options{Buffers: memory, MaxSteps: maxSteps}
 	if len(mistakes) > 0 {
 		run.Substitute = set.Substitute
+		// The interpreter trusts the proof that offsets are in range, which a wrong div, mod or shl breaks.
+		defer func() {
+			cause := recover()
+			if fault, ok := cause.(runtime.Error); ok && strings.Contains(fault.Error(), "out of range") {
+				err = &RuntimeError{p.problem(ir.Errorf(ir.Pos{}, "the mistake takes an offset out of range"))}
+			} else if cause != nil {
+				panic(cause)
+			}
+		}()
 	}
 	return p.public(interp.Run(ctx, p.outputs(), run))
 }

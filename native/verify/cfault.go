@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -26,7 +25,11 @@ func mayBeSymptom(fault *worker.Fault) bool {
 
 func (c *cCheck) describeFault(t *trial) Finding {
 	finding := faultFinding(t.fault, t.build.limit)
-	finding.Hint = cmp.Or(diagnosis.OperatorHint(c.program, t.fault.Detail), finding.Hint)
+	if hint := diagnosis.OperatorHint(c.program, finding.Message); hint != "" && finding.Verdict == OutOfBounds {
+		finding.Hint += "\n  hint: " + hint
+	} else if hint != "" {
+		finding.Hint = hint
+	}
 	if t.fault.Kind != worker.NotLoaded {
 		finding.Inputs = &t.Set
 	}

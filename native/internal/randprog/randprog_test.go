@@ -39,6 +39,38 @@ func TestProgramsAreValidAndInterpret(t *testing.T) {
 	})
 }
 
+// A panic here would end a whole class's grading at its first wrong kernel.
+func TestEveryMistakeCanBeMadeInAnyProgram(t *testing.T) {
+	rapid.Check(t, func(rt *rapid.T) {
+		edition := rapid.SampledFrom(editions).Draw(rt, "edition")
+		text := Small(edition).Draw(rt, "program").String()
+		program, err := parse(t.Context(), edition, text)
+		if err != nil {
+			rt.Fatalf("%v\n%s", err, text)
+		}
+		for _, buffer := range program.Buffers() {
+			size := 1
+			_, shape := program.Layout(buffer.Slot)
+			for _, extent := range shape {
+				size *= extent
+			}
+			if size != buffer.Len {
+				rt.Fatalf("slot %d has the layout %v\n%s", buffer.Slot, shape, text)
+			}
+		}
+		mistakes := program.Mistakes()
+		for _, together := range append(slices.Collect(slices.Chunk(mistakes, 1)), mistakes) {
+			data, err := program.Initial()
+			if err == nil {
+				err = program.InterpretMistaken(t.Context(), data, together, nil)
+			}
+			if err != nil && !errors.As(err, new(*compiler.RuntimeError)) {
+				rt.Fatalf("%v: %v\n%s", together, err, text)
+			}
+		}
+	})
+}
+
 func TestProgramsUseTheWholeLanguage(t *testing.T) {
 	for _, edition := range editions {
 		missing := strings.Fields(`add mul max cmplt xor shl div mod recip where cast bitcast detach stack index reshape permute expand

@@ -186,6 +186,7 @@ func (s search) weigh(ctx context.Context, known theory, mistakes []compiler.Mis
 // trappedOperators pairs what a fault says with the operators of C that raise it, as mistakes spell them.
 var trappedOperators = []struct{ fault, mistake *regexp.Regexp }{
 	{regexp.MustCompile(`division by zero`), regexp.MustCompile(`^C's [/%] `)},
+	{regexp.MustCompile(`\) index -\d+, `), regexp.MustCompile(`^C's % `)},
 	{regexp.MustCompile(`^a shift`), regexp.MustCompile(`^C's << `)},
 	{regexp.MustCompile(`^a cast to an integer`), regexp.MustCompile(`^C's cast `)},
 }

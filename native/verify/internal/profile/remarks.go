@@ -13,6 +13,8 @@ import (
 type remarks struct {
 	vectorized bool
 	inPart     bool   // straight-line code in it is
+	replaced   bool   // by memcpy or memset
+	unrolled   bool   // completely
 	refusal    string // its first reason
 	// Under a freer cost model it would be vectorized, behind a test for overlap or with a scalar tail.
 	ifNoOverlap, ifAnyTail bool
@@ -25,20 +27,21 @@ type Dialect struct {
 
 // DialectOf returns the flags for GCC or for Clang.
 func DialectOf(isClang bool) Dialect {
-	trace := []string{"-O1", "-w", "-fsanitize=thread", "-Wl,--wrap=memcpy,--wrap=memmove"}
+	trace := []string{"-O1", "-w", "-fsanitize=thread", "-fno-builtin-memcpy", "-fno-builtin-memmove", "-Wl,--wrap=memcpy,--wrap=memmove"}
 	if isClang {
 		return Dialect{
-			Remarks: []string{"-Rpass=vectorize", "-Rpass-missed=loop-vectorize", "-Rpass-analysis=loop-vectorize", "-fno-caret-diagnostics"},
+			Remarks: []string{"-Rpass=vectorize|loop-idiom|loop-unroll", "-Rpass-missed=loop-vectorize", "-Rpass-analysis=loop-vectorize", "-fno-caret-diagnostics"},
 			Trace:   append(trace, "-mllvm", "-tsan-instrument-read-before-write"),
 		}
 	}
-	return Dialect{Remarks: []string{"-fopt-info-vec-optimized-missed"}, Freer: []string{"-fopt-info-vec-optimized", "-fvect-cost-model=dynamic"}, Trace: trace}
+	return Dialect{Remarks: []string{"-fopt-info-vec-optimized-missed", "-fopt-info-loop-optimized"}, Freer: []string{"-fopt-info-vec-optimized", "-fvect-cost-model=dynamic"}, Trace: trace}
 }
 
 var (
 	remarkLine = regexp.MustCompile(`(?m):(\d+):\d+: (?:optimized|missed|remark): +(.*?)\.?( \[-R.*)?$`)
 	success    = regexp.MustCompile(`^(loop vectorized|vectorized loop)`)
 	partial    = regexp.MustCompile(`^basic block part vectorized|SLP vectorized`)
+	library    = regexp.MustCompile(`split to 0 loops|into a call to llvm.mem|Formed a call to llvm.mem`)
 	reason     = regexp.MustCompile(`^(?:loop )?not vectorized: (.*)`)
 )
 
@@ -63,6 +66,7 @@ func (p *Profile) AddRemarks(messages, freer string) {
 			refused = l
 		} else if l != nil {
 			l.vectorized, l.inPart = l.vectorized || success.MatchString(text), l.inPart || partial.MatchString(text)
+			l.replaced, l.unrolled = l.replaced || library.MatchString(text), l.unrolled || strings.Contains(text, "completely unrolled")
 		}
 	})
 	p.eachRemark(freer, func(l *loop, text string) {
@@ -104,6 +108,8 @@ func (p *Profile) obstacleTo(l *loop) obstacle {
 	case l.refusal != "":
 		const longest = 70
 		return obstacle{"the C compiler says: " + l.refusal[:min(len(l.refusal), longest)], "write it on vector types such as " + vectorType}
+	case l.unrolled:
+		return obstacle{why: "it is unrolled completely"}
 	}
 	return obstacle{why: "the C compiler does not say why"}
 }
@@ -130,6 +136,8 @@ func (p *Profile) vectorization(l *loop) (vectorized bool, how string) {
 		return true, "but its sum still takes one term at a time"
 	case l.vectorized:
 		return true, ""
+	case l.replaced:
+		return true, "as a call of memcpy or memset"
 	case l.hasInner:
 		return false, ""
 	case l.parent != nil && l.parent.vectorized:

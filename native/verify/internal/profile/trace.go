@@ -59,7 +59,7 @@ func (p *Profile) AddTrace(results []byte) error {
 	p.counts, p.partial = buffers, complete == 0
 	slices.SortStableFunc(sites, func(a, b site) int { return int(b.Misses - a.Misses) })
 	for _, s := range sites {
-		if l := p.loop(s.Loop); l != nil && s.Count > 0 && 0 <= s.Buffer && s.Buffer <= int64(len(p.buffers)) {
+		if l := p.loop(s.Loop); l != nil && s.Count > 0 && p.isArray(s) {
 			l.sites = append(l.sites, s)
 			if outer := p.loop(s.Levels[1].Loop); outer != nil && s.Levels[1].Anchor != 0 {
 				outer.hasInner = true // even by way of a call
@@ -70,6 +70,12 @@ func (p *Profile) AddTrace(results []byte) error {
 		l.loopCounts = loops[i]
 	}
 	return nil
+}
+
+// isArray is false for a site of a variable whose address is taken, which never moves.
+func (p *Profile) isArray(s site) bool {
+	moves := slices.ContainsFunc(s.Levels[:], func(l level) bool { return l.Stride != 0 })
+	return 0 <= s.Buffer && s.Buffer < int64(len(p.buffers)) || s.Buffer == int64(len(p.buffers)) && moves
 }
 
 // loop returns nil for a number that is no loop's. The kernel could have written anything.
