@@ -114,7 +114,7 @@ func (s *Source) findAssignments(l *loop) {
 	declared, updated, mentioned := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for i := l.bodyFirst; i <= l.bodyLast; i++ {
 		name, before := s.at(i), s.at(i-1)
-		startsStatement := slices.Contains([]string{";", "{", "}", ")", ",", "else"}, before)
+		startsStatement := slices.Contains([]string{";", "{", "}", ")", ",", ":", "else", "do"}, before)
 		switch {
 		case !slices.Contains(assignments, s.at(i+1)):
 			mentioned[name] = true
