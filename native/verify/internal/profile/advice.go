@@ -83,7 +83,7 @@ func (p *Profile) compareReads(s site) string {
 // idleLevel returns the nearest loop around l that repeats, and moves none of the sites, or -1.
 func idleLevel(sites []site, from int) int {
 	for level := from; level < maxLevels && len(sites) > 0; level++ {
-		if !slices.ContainsFunc(sites, func(s site) bool { stride, known := s.stride(level); return !known || stride != 0 }) {
+		if !slices.ContainsFunc(sites, func(s site) bool { return s.Levels[level].Votes == 0 || s.Levels[level].Moves > 0 }) {
 			return level
 		}
 	}
@@ -108,7 +108,7 @@ func (p *Profile) recomputed(l *loop) *suggestion {
 	if level := idleLevel(reads, 1); level > 0 {
 		text += fmt.Sprintf(". What it reads does not depend on the loop at line %d: compute it once before that loop", p.lineOf(reads[0], level))
 	} else {
-		text += ". Compute it once for each, in a loop of its own"
+		text += ". Compute it only when what it reads changes, or for every case in an earlier loop"
 	}
 	return &suggestion{"recomputed", text + ", and keep the result in a temporary.", float64(l.Repeats) / float64(l.Entries)}
 }
@@ -204,11 +204,14 @@ func (p *Profile) reread(l *loop) *suggestion {
 	const largeExcess = 4
 	s, factor := p.excess(l)
 	level := idleLevel([]site{s}, 0)
-	if factor < largeExcess || level < 0 || level == 0 && l.ifNoOverlap || p.buffers[s.Buffer].Written {
+	if factor < largeExcess || level == 0 && l.ifNoOverlap || p.buffers[s.Buffer].Written {
 		return nil
 	}
-	text := fmt.Sprintf("%s, since the loop at line %d goes over the same ones again. Compute what depends on them alone once, before that loop, and keep it in a temporary.",
-		p.compareReads(s), p.lineOf(s, level))
+	text := p.compareReads(s)
+	if level >= 0 {
+		text += fmt.Sprintf(", since the loop at line %d goes over the same ones again", p.lineOf(s, level))
+	}
+	text += ". Compute what depends on them alone once, in an earlier loop, and keep it in a temporary."
 	return &suggestion{"reread", text, 0.7}
 }
 

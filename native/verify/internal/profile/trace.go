@@ -21,8 +21,8 @@ const (
 // These mirror the structs in c/tracer.c.
 type (
 	level struct {
-		Loop, Stride, Votes int64
-		Anchor              uint64 // 0 if there is no such level
+		Loop, Stride, Votes, Moves int64
+		Anchor                     uint64 // 0 if there is no such level
 	}
 	site struct {
 		_, _                                       uint64
@@ -74,7 +74,7 @@ func (p *Profile) AddTrace(results []byte) error {
 
 // isArray is false for a site of a variable whose address is taken, which never moves.
 func (p *Profile) isArray(s site) bool {
-	moves := slices.ContainsFunc(s.Levels[:], func(l level) bool { return l.Stride != 0 })
+	moves := slices.ContainsFunc(s.Levels[:], func(l level) bool { return l.Moves > 0 })
 	return 0 <= s.Buffer && s.Buffer < int64(len(p.buffers)) || s.Buffer == int64(len(p.buffers)) && moves
 }
 
@@ -124,7 +124,7 @@ func (l *loop) isFold() bool {
 	const leastTrips = 2
 	inMemory := 0
 	for _, s := range l.sites {
-		if stride, _ := s.stride(0); s.Writes != 0 && stride != 0 {
+		if s.Writes != 0 && s.Levels[0].Moves > 0 {
 			return false
 		}
 		inMemory += int(s.Writes)

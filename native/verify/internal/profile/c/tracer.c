@@ -5,6 +5,7 @@
  * the innermost out. */
 struct level {
     int64_t loop, stride, votes; /* by majority: the bytes that the access moves when that loop repeats */
+    int64_t moves;               /* the repeats on which it moves at all */
     uint64_t anchor;
 };
 struct site {
@@ -81,6 +82,7 @@ static void follow_strides(struct site *site, uint64_t address) {
             int64_t stride = address - level->anchor;
             if (level->votes == 0) level->stride = stride;
             level->votes += level->stride == stride ? 1 : -1;
+            level->moves += stride != 0;
         }
         level->loop = frames[depth - i].loop, level->anchor = address;
     }
