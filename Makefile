@@ -14,8 +14,11 @@ FUZZTIME    ?= 10m
 PYTHON      ?= python3
 MEASURE     := go test ./bench/grade -count 1 -timeout 0 -v -run TestMeasure
 
+PYPROJECT    := bench/versus/pyproject.toml
+OTHER_PYTHON := testdata/mycc docs/examples/test_mycc.py
+
 .PHONY: run build bench bench-go versus chart install dist clean help
-.PHONY: test test-modes test-clang fuzz prove-math mutants test-install conformance conformance-verify conformance-arm64 lint lint-python cross
+.PHONY: test test-modes test-clang fuzz planted-bugs prove-math mutants test-install conformance conformance-verify conformance-arm64 lint lint-python cross
 .PHONY: measure-targets measure-repeat measure-scale autograder
 
 run: build ## verify and time the embedded workloads; ARGS are passed on
@@ -40,6 +43,10 @@ fuzz: ## try PROGRAMS random programs of each edition and as many random sizes f
 	go test ./native -run TestRandomSizes -timeout 0 -shapes $(PROGRAMS) -shape-seed $(SEED)
 	go test ./compiler -run 'TestRandomSchedules|TestLongestStrips|TestAnyMoves|TestEveryCandidate' -timeout 0 -scheduled-programs $(PROGRAMS) -schedule-seed $(SEED)
 	go test ./compiler -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME)
+
+planted-bugs: ## check that each bug planted in testdata/mycc is named and shrunk
+	go test ./bench/grade -run TestPlantedBugs -timeout 0 -v -all-bugs
+	go test ./native/internal/randprog -run TestMistakesAreIsolated -timeout 0 -v -isolated 400
 
 prove-math: ## compare the vector forms of exp2, log2, sqrt and sin with the interpreter on all 2^32 inputs
 	go test ./native -run TestVectorMath -timeout 0 -v -all-inputs
@@ -66,8 +73,10 @@ lint: ## run gofmt, go vet and staticcheck
 	go vet ./...
 	go run $(STATICCHECK) ./...
 
-lint-python: ## run ruff and mypy on bench/versus
+lint-python: ## run ruff and mypy on the Python code
 	cd bench/versus && ruff check --no-cache && ruff format --no-cache --diff && mypy --cache-dir /dev/null
+	ruff check --no-cache --config $(PYPROJECT) $(OTHER_PYTHON) && ruff format --no-cache --diff --config $(PYPROJECT) $(OTHER_PYTHON)
+	mypy --cache-dir /dev/null --config-file $(PYPROJECT) $(OTHER_PYTHON)
 
 cross: ## build every package for each of PLATFORMS, unoptimized to save time
 	for platform in $(PLATFORMS); do \

@@ -24,22 +24,9 @@ type explained struct {
 // Explain reports, for people, what each plan costs: the loops, temporaries, reads, FLOPs and bytes of its plain C,
 // side by side, and then the schedule that each loop nest takes on the target.
 func (p *Program) Explain(target Target, plans ...Plan) (string, error) {
-	if len(plans) == 0 {
-		plans = Plans()
-	}
-	var all []explained
-	for _, plan := range plans {
-		plain, err := p.newLowering(plan, nil)
-		if err != nil {
-			return "", err
-		}
-		tuned, err := p.newLowering(plan, &target)
-		if err != nil {
-			return "", err
-		}
-		plain.run(func(pass string) bool { return pass != "outline" }) // work is counted before upcast loops are expanded
-		tuned.run(func(pass string) bool { return pass != "tune" })
-		all = append(all, explained{plan, plain, workcount.Of(plain.loops), tuned})
+	all, err := p.explain(target, plans)
+	if err != nil {
+		return "", err
 	}
 	var text strings.Builder
 	w := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
@@ -47,8 +34,29 @@ func (p *Program) Explain(target Target, plans ...Plan) (string, error) {
 	for _, e := range all {
 		e.writeDetails(w)
 	}
-	err := w.Flush()
+	err = w.Flush()
 	return text.String(), err
+}
+
+func (p *Program) explain(target Target, plans []Plan) ([]explained, error) {
+	if len(plans) == 0 {
+		plans = Plans()
+	}
+	var all []explained
+	for _, plan := range plans {
+		plain, err := p.newLowering(plan, nil)
+		if err != nil {
+			return nil, err
+		}
+		tuned, err := p.newLowering(plan, &target)
+		if err != nil {
+			return nil, err
+		}
+		plain.run(func(pass string) bool { return pass != "outline" }) // work is counted before upcast loops are expanded
+		tuned.run(func(pass string) bool { return pass != "tune" })
+		all = append(all, explained{plan, plain, workcount.Of(plain.loops), tuned})
+	}
+	return all, nil
 }
 
 func writeCounts(w *tabwriter.Writer, all []explained) {

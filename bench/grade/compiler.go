@@ -56,10 +56,18 @@ func (c *Compiler) render(ctx context.Context, program *compiler.Program, limit 
 	}
 	request := submission.Request{Test: program.Name(), Files: files, Time: limit, Edition: program.Edition()}
 	printed, err := c.opened.Output(ctx, submission.Render, request)
-	if failure, ok := errors.AsType[*submission.Failure](err); ok {
-		return nil, &RenderError{text.Short(failure.Cause), text.Block(failure.Detail)}
+	if refusal := asRenderError(err); refusal != nil {
+		return nil, refusal
 	} else if err != nil {
 		return nil, err
 	}
 	return printed.Stdout, nil
+}
+
+// asRenderError returns nil unless the compiler is to blame.
+func asRenderError(err error) *RenderError {
+	if failure, ok := errors.AsType[*submission.Failure](err); ok {
+		return &RenderError{text.Short(failure.Cause), text.Block(failure.Detail)}
+	}
+	return nil
 }

@@ -33,6 +33,7 @@ type judge struct {
 	notify     func(string)
 	baseline   examinee // with no compiler for uirjit's own
 	last       bool     // no compiler comes after this one, so an answer key can go once it is used
+	quick      quickLoop
 
 	// machine is held for reading by any work, and for writing while a kernel is timed.
 	machine sync.RWMutex
@@ -157,13 +158,18 @@ func (j *judge) run(ctx context.Context, candidate examinee, t *test) (Result, e
 	result := Result{Status: Passed}
 	j.machine.RLock()
 	started := time.Now()
-	right, err := j.check(ctx, candidate, t)
+	given, err := j.check(ctx, candidate, t)
 	spent := time.Since(started)
+	if errors.As(err, new(*submission.Failure)) || err == nil {
+		var keeping error
+		result.Diagnosis, keeping = j.quick.keep(ctx, candidate, t, given.attempt)
+		err = cmp.Or(keeping, err)
+	}
 	j.machine.RUnlock()
-	if err == nil && t.timed() {
+	if err == nil && t.timed() && !j.quick.noTiming {
 		j.machine.Lock()
 		started = time.Now()
-		result.Speed, err = j.measure(ctx, t, right.kernel)
+		result.Speed, err = j.measure(ctx, t, given.attempt.Report.Kernel)
 		spent += time.Since(started)
 		j.machine.Unlock()
 	}
@@ -178,32 +184,35 @@ func (j *judge) run(ctx context.Context, candidate examinee, t *test) (Result, e
 	} else if err != nil {
 		return Result{}, fmt.Errorf("%s: %w", text.Line(t.Name), err)
 	}
-	result.Detail, result.Seconds = text.Block(strings.Join(right.notes, "\n")), round(spent.Seconds())
+	result.Detail, result.Seconds = text.Block(strings.Join(given.notes, "\n")), round(spent.Seconds())
 	if t.key != nil && t.key.reference != nil {
 		result.Note = text.Line(strings.Join(t.key.reference.Notes(), "; "))
 	}
 	if failure != nil {
 		result.Cause, result.Detail = text.Short(failure.Cause), text.Block(failure.Detail)
 	}
-	return t.score(result), nil
+	if result = t.score(result); result.Timed && j.quick.noTiming {
+		result.Score, result.MaxScore = 0, 0
+	}
+	return result, nil
 }
 
-// A rightAnswer is what a compiler gave for a test, once it has been checked.
-type rightAnswer struct {
-	notes  []string // what was checked
-	kernel *verify.CKernel
+// An answer is what a compiler gave for a test, as far as it has been checked.
+type answer struct {
+	notes   []string // what was checked
+	attempt *Attempt // nil unless it was asked to render
 }
 
 // check puts each question that the test asks, until one is answered wrongly.
-func (j *judge) check(ctx context.Context, candidate examinee, t *test) (right rightAnswer, err error) {
+func (j *judge) check(ctx context.Context, candidate examinee, t *test) (given answer, err error) {
 	if err := j.prepareOnce(ctx, t); err != nil {
-		return right, err
+		return given, err
 	}
 	ask := func(wanted bool, question func() (note string, err error)) {
 		if wanted && err == nil {
 			var note string
 			note, err = question()
-			right.notes = append(right.notes, note)
+			given.notes = append(given.notes, note)
 		}
 	}
 	err = t.key.fault
@@ -211,15 +220,13 @@ func (j *judge) check(ctx context.Context, candidate examinee, t *test) (right r
 	ask(t.asksOutcome(), func() (string, error) { return checkOutcome(ctx, candidate, t.key) })
 	ask(t.key.refusal != nil, func() (string, error) { return checkRefusal(ctx, candidate, t.key) })
 	ask(t.Simplify, func() (string, error) { return checkSimplify(ctx, candidate, t, j.conditions.Seed) })
-	ask(t.Render, func() (string, error) {
-		report, err := j.checkRender(ctx, candidate, t, t.key)
-		if err != nil {
+	ask(t.Render, func() (_ string, err error) {
+		if given.attempt, err = j.checkRender(ctx, candidate, t, t.key); err != nil {
 			return "", err
 		}
-		right.kernel = report.Kernel
-		return report.String(), nil
+		return given.attempt.String(), nil
 	})
-	return right, err
+	return given, err
 }
 
 // prepareOnce gives the test its key, which holds any fault of the test.

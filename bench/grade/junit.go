@@ -42,7 +42,9 @@ func WriteJUnit(file string, results []Result) error {
 		case Passed:
 			c.Output = strings.TrimSpace(r.summary() + "\n" + r.Detail)
 		case Failed:
-			c.Failure = &junitProblem{r.summary(), r.Detail}
+			if c.Failure = (&junitProblem{r.summary(), r.Detail}); r.Diagnosis != nil {
+				c.Failure.Detail = paragraphs(r.Detail, r.Diagnosis.String())
+			}
 		case Skipped:
 			c.Skipped = &junitProblem{r.summary(), r.Detail}
 		case Faulty:

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/uirjit/uirjit/bench/grade/internal/submission"
 	"github.com/uirjit/uirjit/compiler"
@@ -19,7 +20,7 @@ func (j *judge) prepareKernel(ctx context.Context, t *test, key *answerKey) (err
 	} else if key.reference, err = verify.NewReference(ctx, key.program, verify.ReferenceOptions{Seed: j.conditions.Seed}); err == nil {
 		err = checkDefined(ctx, key.program, j.conditions.Seed)
 	}
-	if err == nil && t.timed() {
+	if err == nil && t.timed() && !j.quick.noTiming {
 		err = j.prepareTiming(ctx, t, key)
 	}
 	if hasNoResult(err) {
@@ -81,18 +82,20 @@ func firstElement(data compiler.Data) float64 {
 	return float64(data.Bytes[0])
 }
 
-// checkRender verifies the C that a compiler renders.
-func (j *judge) checkRender(ctx context.Context, candidate examinee, t *test, key *answerKey) (*verify.CReport, error) {
-	printed, err := candidate.Output(ctx, submission.Render, candidate.request(key))
-	if err != nil {
-		return nil, err
-	}
-	report, err := verify.C(ctx, key.program, printed.Stdout, verify.COptions{
+// checkRender verifies the C that a compiler renders. A failure comes with the attempt too.
+func (j *judge) checkRender(ctx context.Context, candidate examinee, t *test, key *answerKey) (*Attempt, error) {
+	a := &Attempt{Program: key.program, options: verify.COptions{
 		Headers: t.Headers, Timed: t.timed(), Threads: t.threads, Reference: key.reference, Hide: candidate.Hidden(),
-	})
-	switch {
+	}}
+	started := time.Now()
+	printed, err := candidate.Output(ctx, submission.Render, candidate.request(key))
+	if a.rendering, a.Refusal = time.Since(started), asRenderError(err); err != nil {
+		return a, err
+	}
+	report, err := verify.C(ctx, key.program, printed.Stdout, a.options)
+	switch a.C, a.Report = printed.Stdout, report; {
 	case err != nil || report.OK():
-		return report, err
+		return a, err
 	case report.Verdict() == verify.Unverified:
 		return nil, faultf(errors.New(report.String()), "the interpreter has no result for it on any input")
 	}
@@ -101,7 +104,7 @@ func (j *judge) checkRender(ctx context.Context, candidate examinee, t *test, ke
 		failure.Cause += note
 		failure.Detail = paragraphs(failure.Detail, "the compiler says: "+string(printed.Stderr))
 	}
-	return nil, failure
+	return a, failure
 }
 
 func rejected(verdict verify.Verdict, evidence string) *submission.Failure {

@@ -40,6 +40,8 @@ type Result struct {
 	Seconds float64 `json:"seconds"` // spent on the test, by the wall clock
 	// Note says where the expected outputs came from, unless they are simply the interpreter's.
 	Note string `json:"note,omitempty"`
+	// Diagnosis is nil unless [TestOptions] asks for it.
+	Diagnosis *Diagnosis `json:"diagnosis,omitempty"`
 }
 
 // Speed compares a kernel with the baseline, and with what the test asks of it.

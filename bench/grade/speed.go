@@ -42,13 +42,13 @@ func (j *judge) buildBaseline(ctx context.Context, t *test, key answerKey) (*ver
 		return verify.BuildPlan(ctx, key.program, native.Options{Plan: compiler.Fused, Plain: true})
 	}
 	key.request.Time = t.Time
-	report, err := j.checkRender(ctx, j.baseline, t, &key)
+	attempt, err := j.checkRender(ctx, j.baseline, t, &key)
 	if failure, ok := errors.AsType[*submission.Failure](err); ok { // not wrapped: no submission is to blame
 		return nil, fmt.Errorf("the baseline fails this test: %s", paragraphs(failure.Cause, text.Block(failure.Detail)))
 	} else if err != nil {
 		return nil, err
 	}
-	return report.Kernel, nil
+	return attempt.Report.Kernel, nil
 }
 
 // measure times a right kernel beside the baseline.
@@ -62,7 +62,7 @@ func (j *judge) measure(ctx context.Context, t *test, kernel *verify.CKernel) (*
 		}
 		return sample.Nanoseconds, err
 	}
-	speed, err := sampleUntilSettled(t.goal(),
+	speed, err := sampleUntilSettled(t.goal(), j.quick.timingShare,
 		func() (float64, error) { return sample(t.key.baseline) },
 		func() (float64, error) { return sample(kernel) })
 	if err == nil && t.threadedSpeed {
@@ -97,8 +97,9 @@ var (
 	whileUndecided = stage{18 * rounds, 30 * time.Second} // the interval holds the goal
 )
 
-// sampleUntilSettled takes samples of the two kernels by turns, until their ratio is known well enough.
-func sampleUntilSettled(goal float64, baseline, kernel func() (float64, error)) (*Speed, error) {
+// sampleUntilSettled takes samples of the two kernels by turns, until their ratio is known well enough, or
+// until the budget, if that is not 0, is spent.
+func sampleUntilSettled(goal float64, budget time.Duration, baseline, kernel func() (float64, error)) (*Speed, error) {
 	var times [2][]float64
 	sides := [2]func() (float64, error){baseline, kernel}
 	started, current := time.Now(), always
@@ -113,7 +114,8 @@ func sampleUntilSettled(goal float64, baseline, kernel func() (float64, error)) 
 		}
 		ifIdle := time.Duration(callsPerSample * float64(pairs) * (slices.Min(times[0]) + slices.Min(times[1])))
 		within := func(s stage) bool {
-			return pairs < s.pairs && ifIdle < s.time && time.Since(started) < maxSlowdown*s.time
+			spent := time.Since(started)
+			return pairs < s.pairs && ifIdle < s.time && spent < maxSlowdown*s.time && (budget == 0 || spent < budget)
 		}
 		// The more often sampling may stop, the likelier it stops on an interval that is wrong by chance.
 		if pairs < stats.MinSamples || within(always) || pairs%rounds != 0 && within(current) {

@@ -36,7 +36,7 @@ func TestSampling(t *testing.T) {
 			sample++
 			return 100 * c.slowdown(sample), nil
 		}
-		speed, err := sampleUntilSettled(c.goal, baseline, kernel)
+		speed, err := sampleUntilSettled(c.goal, 0, baseline, kernel)
 		if err != nil || speed.Samples != c.pairs || speed.straddles() != c.undecided || speed.noisy() || math.Abs(speed.Ratio-4) > c.tolerance {
 			t.Errorf("%s: got %+v, %v; want %d pairs", c.name, speed, err, c.pairs)
 		}
@@ -45,7 +45,7 @@ func TestSampling(t *testing.T) {
 
 func TestAQuietMomentDecidesTheRatio(t *testing.T) {
 	sample := 0
-	speed, err := sampleUntilSettled(1.1, func() (float64, error) { return 400, nil }, func() (float64, error) {
+	speed, err := sampleUntilSettled(1.1, 0, func() (float64, error) { return 400, nil }, func() (float64, error) {
 		if sample++; sample <= 2*rounds {
 			return 100, nil
 		}
@@ -58,7 +58,7 @@ func TestAQuietMomentDecidesTheRatio(t *testing.T) {
 
 func TestLastingDisturbanceIsNoticed(t *testing.T) {
 	sample := 0
-	speed, err := sampleUntilSettled(1.1, func() (float64, error) { return 400, nil }, func() (float64, error) {
+	speed, err := sampleUntilSettled(1.1, 0, func() (float64, error) { return 400, nil }, func() (float64, error) {
 		if sample++; sample > always.pairs/2 && sample < whileImprecise.pairs/2 {
 			return 200, nil
 		}

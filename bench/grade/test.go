@@ -55,6 +55,15 @@ type TestOptions struct {
 	IsUirjit bool
 	// Report, if not nil, gets each result as soon as it and all before it are known.
 	Report func(Result)
+	// NoTiming only checks the kernels of timed tests. Those tests then have no points, won or to be won.
+	NoTiming bool
+	// Budget, if not 0, is about how long all timing may take. Each timed test gets an equal share, and however short
+	// that is, the fewest samples that give an interval.
+	Budget time.Duration
+	// Diagnose has each failure to render rightly diagnosed, and saved in Keep or else in a new temporary folder.
+	Diagnose bool
+	// Keep, if not empty, is a folder that gets a folder for each test, with the files that the compiler got and its C.
+	Keep string
 }
 
 // Test runs a compiler on every test of the suite, and returns the results in the suite's order. command is a
@@ -86,7 +95,7 @@ func Test(ctx context.Context, s *Suite, command string, options TestOptions) ([
 
 	results := make([]Result, len(j.tests))
 	reported := 0
-	j.last = true
+	j.last, j.quick = true, newQuickLoop(options, j.tests)
 	err = j.runAll(ctx, candidate, j.tests, func(t *test, result Result) error {
 		results[t.index] = result
 		for ; reported < len(results) && results[reported].Status != ""; reported++ {

@@ -6,18 +6,18 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/uirjit/uirjit/cmd/uirjit/internal/bufferio"
 	"github.com/uirjit/uirjit/compiler"
 	"github.com/uirjit/uirjit/native"
+	"github.com/uirjit/uirjit/native/verify"
 	"github.com/spf13/cobra"
 )
 
 type execFlags struct {
-	engine          string
+	engine, kernel  string
+	c               cFlags
 	options         native.Options
 	bits            bool
 	inputs, outputs []string
@@ -33,10 +33,13 @@ func newExecCommand() *cobra.Command {
 Buffers start with the data that the program declares, or zeros. A file for --in or --out
 is in NumPy's format if its name ends in .npy, and otherwise raw little-endian elements.
 An input may have any shape with the buffer's count of elements. With --out SLOT=-, the
-raw elements go to standard output and nothing else does.`,
+raw elements go to standard output and nothing else does. With --out %NAME=FILE, an
+intermediate value is saved, and a .npy file has its shape.`,
 		Example: `  uirjit exec prog.uir
   uirjit exec prog.uir --engine interp --bits
-  uirjit exec prog.uir --in 0=x.npy --out 1=y.npy`,
+  uirjit exec prog.uir --in 0=x.npy --out 1=y.npy
+  uirjit exec prog.uir --out %scores=scores.npy
+  uirjit exec prog.uir --c kernel.c`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeFiles("uir"),
 		RunE:              func(cmd *cobra.Command, args []string) error { return flags.run(cmd, args[0]) },
@@ -48,8 +51,13 @@ raw elements go to standard output and nothing else does.`,
 	addDefaultSchedulesFlag(cmd, &flags.options.DefaultSchedules)
 	cmd.Flags().BoolVar(&flags.options.Plain, "plain", false, "run the plain C that render prints, not the tuned C")
 	cmd.Flags().BoolVar(&flags.bits, "bits", false, "print every element, and floats as their bits")
-	cmd.Flags().StringArrayVar(&flags.inputs, "in", nil, "fill a buffer from a file, as `SLOT=FILE`; may be repeated")
-	cmd.Flags().StringArrayVar(&flags.outputs, "out", nil, "save a buffer to a file, as `SLOT=FILE`; may be repeated")
+	addInFlag(cmd, &flags.inputs)
+	cmd.Flags().StringArrayVar(&flags.outputs, "out", nil, "save a buffer as `SLOT=FILE`, or any value as %NAME=FILE; may be repeated")
+	cmd.Flags().StringVar(&flags.kernel, "c", "", "run the kernel in this C `file`, confined, and not uirjit's own")
+	flags.c.add(cmd)
+	for _, own := range []string{"engine", "plan", "plain"} {
+		cmd.MarkFlagsMutuallyExclusive("c", own)
+	}
 	return cmd
 }
 
@@ -57,23 +65,32 @@ func (f *execFlags) run(cmd *cobra.Command, path string) error {
 	if f.engine != "native" && f.engine != "interp" {
 		return usageError(cmd, fmt.Errorf("unknown engine %q: want native or interp", f.engine))
 	}
+	if f.kernel == "-" && path == "-" {
+		return usageError(cmd, errors.New("only one of the two files can be standard input"))
+	} else if f.kernel == "" {
+		if err := refuseFlags(cmd, "needs --c", "cflags", "time"); err != nil {
+			return err
+		}
+	}
 	program, err := loadProgram(cmd, path)
 	if err != nil {
 		return err
 	}
-	inputs, outputs, err := f.files(program, path)
+	inputs, err := parseInputs(program, f.inputs, path, f.kernel)
 	if err != nil {
 		return err
 	}
-	engine, err := f.newEngine(program)
+	exposed, outputs, err := f.parseOutputs(cmd.Context(), program)
+	if err != nil {
+		return err
+	}
+	engine, err := f.newEngine(cmd, exposed)
 	if err != nil {
 		return err
 	}
 	defer engine.close()
-	for _, input := range inputs {
-		if err := input.read(cmd, engine.data[input.index]); err != nil {
-			return err
-		}
+	if err := readInputs(cmd, inputs, engine.data); err != nil {
+		return err
 	}
 	progress := showProgress(cmd, "running "+program.Name())
 	err = engine.run(cmd.Context(), progress)
@@ -91,7 +108,10 @@ type engine struct {
 	close func() error
 }
 
-func (f *execFlags) newEngine(program *compiler.Program) (engine, error) {
+func (f *execFlags) newEngine(cmd *cobra.Command, program *compiler.Program) (engine, error) {
+	if f.kernel != "" {
+		return f.kernelEngine(cmd, program)
+	}
 	if f.engine == "interp" {
 		data, err := program.Initial()
 		run := func(ctx context.Context, _ *progress) error {
@@ -118,6 +138,20 @@ func (f *execFlags) newEngine(program *compiler.Program) (engine, error) {
 	return engine{buffers.Data(), run, buffers.Close}, nil
 }
 
+func (f *execFlags) kernelEngine(cmd *cobra.Command, program *compiler.Program) (engine, error) {
+	name, source, err := readInput(cmd, f.kernel)
+	if err != nil {
+		return engine{}, err
+	}
+	options, err := f.c.options(program, verify.COptions{Name: name, NoRules: true, Threads: f.options.Threads})
+	if err != nil {
+		return engine{}, err
+	}
+	data, err := program.Initial()
+	run := func(ctx context.Context, _ *progress) error { return verify.RunC(ctx, program, source, options, data) }
+	return engine{data, run, func() error { return nil }}, err
+}
+
 func (f *execFlags) write(cmd *cobra.Command, program *compiler.Program, data []compiler.Data, outputs []slotFile) error {
 	var files []bufferio.Output
 	var piped []byte
@@ -125,7 +159,7 @@ func (f *execFlags) write(cmd *cobra.Command, program *compiler.Program, data []
 		if output.path == "-" {
 			piped = data[output.index].Bytes
 		} else {
-			files = append(files, bufferio.Output{Path: output.path, Data: data[output.index]})
+			files = append(files, bufferio.Output{Path: output.path, Data: data[output.index], Shape: output.shape})
 		}
 	}
 	err := bufferio.WriteAll(files)
@@ -143,67 +177,35 @@ func (f *execFlags) write(cmd *cobra.Command, program *compiler.Program, data []
 	return err
 }
 
-// slotFile is one --in or --out.
-type slotFile struct {
-	slot  int64
-	index int // of the slot's buffer
-	path  string
-}
-
-// files checks --in and --out before any work is done.
-func (f *execFlags) files(program *compiler.Program, programPath string) (inputs, outputs []slotFile, err error) {
-	if inputs, err = parseSlotFiles(program, "--in", f.inputs); err != nil {
-		return nil, nil, err
-	}
-	if outputs, err = parseSlotFiles(program, "--out", f.outputs); err != nil {
-		return nil, nil, err
-	}
-	filled, stdinTaken := map[int64]bool{}, programPath == "-"
-	for _, input := range inputs {
-		if filled[input.slot] {
-			return nil, nil, fmt.Errorf("--in names slot %d twice", input.slot)
-		}
-		if input.path == "-" && stdinTaken {
-			return nil, nil, errors.New("only one file can come from standard input")
-		}
-		filled[input.slot], stdinTaken = true, stdinTaken || input.path == "-"
-	}
+// parseOutputs checks each --out. If any names a value, it also returns the program with a buffer for each such value.
+func (f *execFlags) parseOutputs(ctx context.Context, program *compiler.Program) (_ *compiler.Program, outputs []slotFile, err error) {
+	var names, paths []string
 	written := map[string]bool{}
-	for _, output := range outputs {
-		if written[filepath.Clean(output.path)] {
-			return nil, nil, fmt.Errorf("--out names the file %s twice", output.path)
+	for _, value := range f.outputs {
+		name, path, _ := strings.Cut(value, "=")
+		if strings.HasPrefix(name, "%") && path != "" {
+			names, paths = append(names, name[1:]), append(paths, path)
+		} else if output, err := parseSlotFile(program, "--out", value); err != nil {
+			return nil, nil, fmt.Errorf("%w; a value is %%NAME=FILE", err)
+		} else {
+			outputs = append(outputs, output)
 		}
-		written[filepath.Clean(output.path)] = true
+		if written[filepath.Clean(path)] {
+			return nil, nil, fmt.Errorf("--out names the file %s twice", path)
+		}
+		written[filepath.Clean(path)] = true
 	}
-	return inputs, outputs, nil
-}
-
-func parseSlotFiles(program *compiler.Program, flag string, values []string) ([]slotFile, error) {
-	buffers := program.Buffers()
-	var files []slotFile
-	for _, value := range values {
-		number, path, _ := strings.Cut(value, "=")
-		slot, err := strconv.ParseInt(number, 10, 64)
-		if err != nil || path == "" {
-			return nil, fmt.Errorf("%s %s: want SLOT=FILE, such as 0=x.npy", flag, value)
-		}
-		index := slices.IndexFunc(buffers, func(buffer compiler.Buffer) bool { return buffer.Slot == slot })
-		if index < 0 {
-			return nil, fmt.Errorf("%s %s: the program has no buffer in slot %d", flag, value, slot)
-		}
-		files = append(files, slotFile{slot, index, path})
+	if names == nil {
+		return program, outputs, nil
+	} else if f.kernel != "" {
+		return nil, nil, fmt.Errorf("--out %%%s: a kernel gives only its buffers, so with --c name a slot", names[0])
 	}
-	return files, nil
-}
-
-func (s slotFile) read(cmd *cobra.Command, data compiler.Data) error {
-	name, file, err := openInput(cmd, s.path)
+	exposed, shapes, err := program.Expose(ctx, names...)
 	if err != nil {
-		return err
+		return nil, nil, fmt.Errorf("--out: %w", err)
 	}
-	defer file.Close()
-	if err := bufferio.Read(name, file, data); err != nil {
-		return unreadable(fmt.Sprintf("%s, for slot %d", name, s.slot), err)
+	for i, shape := range shapes {
+		outputs = append(outputs, slotFile{index: len(program.Buffers()) + i, path: paths[i], shape: shape})
 	}
-	return nil
+	return exposed, outputs, nil
 }

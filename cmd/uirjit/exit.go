@@ -7,8 +7,10 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/uirjit/uirjit/bench/grade"
 	"github.com/uirjit/uirjit/compiler"
 	"github.com/uirjit/uirjit/native"
+	"github.com/uirjit/uirjit/native/verify"
 )
 
 const (
@@ -43,7 +45,7 @@ func exitCode(err error) int {
 	switch {
 	case err == nil:
 		return 0
-	case is[*compiler.AssertError](err):
+	case is[*compiler.AssertError](err), is[*verify.Finding](err), is[*grade.RenderError](err):
 		return exitFailed
 	case is[*native.EnvironmentError](err), errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
 		return exitEnvironment

@@ -13,7 +13,7 @@ import (
 func newExplainCommand() *cobra.Command {
 	var plan compiler.Plan
 	var pass string
-	var plain bool
+	var plain, asJSON bool
 	var options native.Options
 	cmd := &cobra.Command{
 		Use:   "explain FILE",
@@ -32,6 +32,9 @@ With --pass, print the program as it stands after that pass.`,
 			if plain && pass == "" {
 				return errors.New("--plain needs --pass; without it, the counts are those of plain C already")
 			}
+			if asJSON && pass != "" {
+				return errors.New("--pass prints text for people, and has no JSON")
+			}
 			program, err := loadProgram(cmd, args[0])
 			if err != nil {
 				return err
@@ -40,22 +43,31 @@ With --pass, print the program as it stands after that pass.`,
 			if err != nil {
 				return err
 			}
+			var plans []compiler.Plan
+			if cmd.Flags().Changed("plan") {
+				plans = append(plans, plan)
+			}
 			var text string
 			switch {
+			case asJSON:
+				explained, err := program.ExplainJSON(target, plans...)
+				if err != nil {
+					return err
+				}
+				return printJSON(cmd, explained)
 			case pass != "" && plain:
 				text, err = program.Dump(pass, plan, nil)
 			case pass != "":
 				text, err = program.Dump(pass, plan, &target)
-			case cmd.Flags().Changed("plan"):
-				text, err = program.Explain(target, plan)
 			default:
-				text, err = program.Explain(target)
+				text, err = program.Explain(target, plans...)
 			}
 			fmt.Fprint(cmd.OutOrStdout(), text)
 			return err
 		},
 	}
 	addPlanFlag(cmd, &plan)
+	addJSONFlag(cmd, &asJSON)
 	addThreadsFlag(cmd, &options.Threads)
 	addDefaultSchedulesFlag(cmd, &options.DefaultSchedules)
 	cmd.Flags().StringVar(&pass, "pass", "", "print the program after this pass: "+strings.Join(compiler.Passes(), ", "))

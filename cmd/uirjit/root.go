@@ -63,6 +63,7 @@ Environment:  CC              the C compiler (default: cc, gcc or clang)
 		newDoctorCommand(),
 		newCacheCommand(),
 		newVerifyCommand(),
+		newFuzzCommand(),
 		newTestCommand(),
 		newGradeCommand(),
 		newSuiteCommand(),

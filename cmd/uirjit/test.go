@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"github.com/uirjit/uirjit/bench/grade"
@@ -17,7 +18,7 @@ func newTestCommand() *cobra.Command {
 	var (
 		options                         grade.TestOptions
 		compiler, rubric, filter, junit string
-		verbose                         bool
+		verbose, asJSON                 bool
 	)
 	cmd := &cobra.Command{
 		Use:   "test [PATH...]",
@@ -28,9 +29,13 @@ right; a header or a name that disagrees with it is reported as a fault of the t
 
 The whole suite is of one edition: --edition's, the rubric's, or the one that its tests
 show. A test's week is that of the nearest weekN folder above it, or else --week's. The
-embedded suite comes in the edition that the compiler reads.`,
+embedded suite comes in the edition that the compiler reads.
+
+With -v, each failure to render rightly is traced to a statement and shrunk, as by
+verify --compiler.`,
 		Example: `  uirjit test tests/ --compiler "python3 mycc.py"
   uirjit test --compiler ./mycc -k matmul -v
+  uirjit test --compiler ./mycc --no-timing --keep kept --format json
   uirjit test tests/ --compiler ./mycc --junit report.xml`,
 		ValidArgsFunction: completeFiles("uir"),
 		RunE: func(cmd *cobra.Command, paths []string) error {
@@ -47,16 +52,21 @@ embedded suite comes in the edition that the compiler reads.`,
 			done, total := 0, len(suite.Names())
 			progress := showProgress(cmd, fmt.Sprintf("0 of %d tests run", total))
 			out := cmd.OutOrStdout()
-			options.Notice = noteOn(cmd)
+			options.Notice, options.Diagnose = noteOn(cmd), verbose
 			options.Report = func(r grade.Result) {
-				printTestResult(out, r, verbose)
+				if !asJSON {
+					printTestResult(out, r, verbose)
+				}
 				done++
 				progress.describe("%d of %d tests run", done, total)
 			}
 			results, err := grade.Test(cmd.Context(), suite, compiler, options)
 			progress.end()
-			if err == nil {
-				err = printTestTotal(out, results, options.Options)
+			if err == nil && asJSON {
+				err = cmp.Or(printJSON(cmd, describeResults(results, options)), failedTests(results))
+			} else if err == nil {
+				printTestTotal(out, results, options)
+				err = failedTests(results)
 			}
 			if junit != "" && len(results) > 0 {
 				return cmp.Or(grade.WriteJUnit(junit, results), err)
@@ -71,6 +81,11 @@ embedded suite comes in the edition that the compiler reads.`,
 	flags.StringVar(&junit, "junit", "", "also write the results to this `file`, as JUnit XML")
 	flags.BoolVar(&options.Confine, "confine", false, "run the compiler confined and in a private copy, as grade does")
 	flags.Uint64Var(&options.Seed, "seed", 1, "seed of the random inputs")
+	flags.BoolVar(&options.NoTiming, "no-timing", false, "only check the kernels of timed tests, and leave those out of the score")
+	flags.Var((*durationFlag)(&options.Budget), "budget", "about how long all timing may take (default: until each ratio is settled)")
+	cmd.MarkFlagsMutuallyExclusive("no-timing", "budget")
+	flags.StringVar(&options.Keep, "keep", "", "keep each test's program and C in a folder in this `folder`")
+	addJSONFlag(cmd, &asJSON)
 	addGradingFlags(cmd, &options.Options, &rubric)
 	return cmd
 }
@@ -101,6 +116,9 @@ func printTestResult(out io.Writer, r grade.Result, verbose bool) {
 		detail = ""
 	}
 	fmt.Fprintln(out, label, r)
+	if r.Diagnosis != nil {
+		detail += "\n" + r.Diagnosis.String()
+	}
 	lines := strings.Split(detail, "\n")
 	if !verbose && len(lines) > firstLines+1+lastLines {
 		lines = slices.Replace(lines, firstLines, len(lines)-lastLines, "... (-v shows the rest)")
@@ -112,7 +130,7 @@ func printTestResult(out io.Writer, r grade.Result, verbose bool) {
 	}
 }
 
-func printTestTotal(out io.Writer, results []grade.Result, options grade.Options) error {
+func printTestTotal(out io.Writer, results []grade.Result, options grade.TestOptions) {
 	total := grade.Sum(results)
 	fmt.Fprintf(out, "%d passed, %d failed", total.Passed, total.Failed)
 	if total.Faulty > 0 {
@@ -121,12 +139,53 @@ func printTestTotal(out io.Writer, results []grade.Result, options grade.Options
 	if total.Skipped > 0 {
 		fmt.Fprintf(out, ", %d skipped", total.Skipped)
 	}
-	fmt.Fprintf(out, "\nscore: %g / %g\n", total.Score, total.MaxScore)
+	switch untimed := untimedTests(results, options); {
+	case untimed == 0:
+		fmt.Fprintf(out, "\nscore: %g / %g\n", total.Score, total.MaxScore)
+	case total.MaxScore == 0:
+		fmt.Fprintln(out, "\nno score, since nothing was timed")
+	default:
+		fmt.Fprintf(out, "\nscore: %g / %g, without the %s\n", total.Score, total.MaxScore, english.Plural(untimed, "timed test", ""))
+	}
 	if total.SpeedUp > 0 {
 		fmt.Fprintf(out, "speed-up: %.2fx (geometric mean) over %s\n", total.SpeedUp, options.BaselineName())
 	}
-	if total.Passed+total.Skipped < len(results) {
+}
+
+func untimedTests(results []grade.Result, options grade.TestOptions) (count int) {
+	for _, r := range results {
+		if r.Timed && options.NoTiming {
+			count++
+		}
+	}
+	return count
+}
+
+func failedTests(results []grade.Result) error {
+	if total := grade.Sum(results); total.Passed+total.Skipped < len(results) {
 		return errCheckFailed
 	}
 	return nil
+}
+
+// resultsJSON is what test --format json prints.
+type resultsJSON struct {
+	OK       bool           `json:"ok"`
+	Passed   int            `json:"passed"`
+	Failed   int            `json:"failed"`
+	Faulty   int            `json:"faulty"`
+	Skipped  int            `json:"skipped"`
+	Untimed  int            `json:"not_timed"`
+	Score    float64        `json:"score"`
+	MaxScore float64        `json:"max_score"`
+	SpeedUp  float64        `json:"speed_up,omitempty"`
+	Results  []grade.Result `json:"results"`
+}
+
+func describeResults(results []grade.Result, options grade.TestOptions) resultsJSON {
+	total := grade.Sum(results)
+	return resultsJSON{
+		OK: failedTests(results) == nil, Passed: total.Passed, Failed: total.Failed, Faulty: total.Faulty, Skipped: total.Skipped,
+		Untimed: untimedTests(results, options), Score: total.Score, MaxScore: total.MaxScore, SpeedUp: total.SpeedUp, Results: results,
+	}
 }

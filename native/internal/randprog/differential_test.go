@@ -1,6 +1,6 @@
 //go:build linux || darwin
 
-package randprog
+package randprog_test
 
 import (
 	"context"
@@ -23,6 +23,7 @@ import (
 
 	"github.com/uirjit/uirjit/compiler"
 	"github.com/uirjit/uirjit/native"
+	. "github.com/uirjit/uirjit/native/internal/randprog"
 	"golang.org/x/sync/errgroup"
 )
 
@@ -33,11 +34,13 @@ var (
 	faultFolder  = flag.String("faults", "", "the folder for shrunk failing programs (default: a new temporary one)")
 )
 
+var editions, parse = Editions, Parse
+
 func programFor(edition Edition, seed int) Program {
 	if seed%4 == 3 {
-		return Large(edition).Example(seed)
+		return Large(edition, uint64(seed))
 	}
-	return Small(edition).Example(seed)
+	return Small(edition, LastWeek, uint64(seed))
 }
 
 // cacheSizes holds this machine's, and two so small that small programs take the schedules of large ones.
@@ -198,18 +201,24 @@ func TestLongProgramsAgreeWithTheInterpreter(t *testing.T) {
 // shrinkAndSave returns a report that names the file.
 func shrinkAndSave(ctx context.Context, program Program, seed int, first *fault) string {
 	const patience = 2 * time.Minute
-	deadline, last := time.Now().Add(patience), first
-	program = program.Shrink(func(candidate Program) bool {
-		if time.Now().After(deadline) || !runnable(ctx, candidate) {
-			return false
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	last, text := first, program.String()
+	if parsed, err := parse(ctx, program.Edition, text); err == nil {
+		inputs, _ := parsed.Initial()
+		isolation, _ := parsed.Isolate(ctx, inputs, func(edited *compiler.Program, _ [][]compiler.Data) compiler.Trial {
+			_, source := edited.Source()
+			found := findFault(ctx, job{program.Edition, source, seed, []variant{first.variant}})
+			if found != nil && ctx.Err() == nil {
+				last = found
+			}
+			return compiler.Trial{Fails: found != nil && ctx.Err() == nil}
+		})
+		if isolation != nil {
+			_, text = isolation.Program.Source()
 		}
-		found := findFault(ctx, job{candidate.Edition, candidate.String(), seed, []variant{first.variant}})
-		if found != nil {
-			last = found
-		}
-		return found != nil
-	})
-	text := fmt.Sprintf("# render\n# edition %d, seed %d, %v\n%s", program.Edition, seed, last.variant, program)
+	}
+	text = fmt.Sprintf("# render\n# edition %d, seed %d, %v\n%s", program.Edition, seed, last.variant, text)
 	folder, err := *faultFolder, error(nil)
 	if folder == "" {
 		folder, err = os.MkdirTemp("", "uirjit-faults-")
@@ -219,18 +228,4 @@ func shrinkAndSave(ctx context.Context, program Program, seed int, first *fault)
 		path = fmt.Sprintf("no file (%v)", err)
 	}
 	return fmt.Sprintf("%s\nsaved to %s:\n%s", last.message, path, text)
-}
-
-// runnable reports whether a program is valid, and its outputs need no free param.
-func runnable(ctx context.Context, candidate Program) bool {
-	program, err := parse(ctx, candidate.Edition, candidate.String())
-	if err != nil {
-		return false
-	}
-	data, err := program.Initial()
-	if err == nil {
-		err = program.Interpret(ctx, data, compiler.InterpretOptions{MaxSteps: 1})
-	}
-	_, invalid := errors.AsType[*compiler.InvalidError](err)
-	return !invalid
 }

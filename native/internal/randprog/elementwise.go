@@ -84,7 +84,7 @@ func (g *generator) as(dtype dtype, x value) value {
 	}
 	if x.dtype == f32 && dtype == i32 && !g.unguarded() {
 		scaled := g.like(x, "mul %s %s", x, g.constant("7.0", x))
-		magnitude := g.like(x, "max %s %s", scaled, g.like(x, "neg %s", scaled))
+		magnitude := g.like(x, "max %s %s", scaled, g.neg(scaled))
 		safe := g.emit(boolean, x.shape, "cmplt %s %s", magnitude, g.constant("2e9", x))
 		x = g.like(x, "where %s %s %s", safe, scaled, g.constant("3.0", x))
 	}
@@ -101,7 +101,7 @@ func (g *generator) numeric(x value) value {
 // bounded maps any i32 to one that is provably from 0 to most.
 func (g *generator) bounded(x value, most int) value {
 	if g.edition == First {
-		x = g.like(x, "relu %s", x) // its mod has the sign of the dividend
+		x = g.relu(x) // its mod has the sign of the dividend
 	}
 	return g.like(x, "mod %s %s", x, g.splat(integer(most+1), x))
 }
@@ -111,9 +111,9 @@ func (g *generator) unary(x value) value {
 	case boolean:
 		return g.like(x, "xor %s %s", x, g.constant("true", x))
 	case i32:
-		return g.like(x, "%s %s", oneOf(g, "neg", "relu", "detach"), x)
+		return oneOf(g, g.neg, g.relu, g.copyOf)(x)
 	}
-	op := oneOf(g, "neg", "relu", "recip", "floor", "detach", "exp2", "exp", "sin", "log2", "log", "sqrt")
+	op := g.taught("neg", "relu", "recip", "floor", "detach", "exp2", "exp", "sin", "log2", "log", "sqrt")
 	if (op == "log2" || op == "log" || op == "sqrt") && !g.oneIn(4) {
 		x = g.like(x, "mul %s %[1]s", x) // or half the elements would be NaN, which hides faults further on
 	}
@@ -134,7 +134,7 @@ func (g *generator) binary(x value) value {
 	if g.edition == Second {
 		ops = slices.Concat(ops, changedOps[x.dtype])
 	}
-	op, y := oneOf(g, ops...), g.partner(x.dtype, x.shape)
+	op, y := g.taught(ops...), g.partner(x.dtype, x.shape)
 	if g.oneIn(3) {
 		x, y = y, x
 	}
@@ -159,7 +159,7 @@ func (g *generator) compare(x value) value {
 		return x
 	}
 	op := "cmplt"
-	if x.dtype == i32 && g.oneIn(3) {
+	if x.dtype == i32 && g.week >= sugarWeek && g.oneIn(3) {
 		op = "cmpeq"
 	}
 	return g.emit(boolean, x.shape, "%s %s %s", op, x, g.partner(x.dtype, x.shape))
@@ -174,7 +174,7 @@ func (g *generator) convert(x value) value {
 	switch kind := g.below(5); {
 	case kind == 0:
 		return g.compare(x)
-	case kind == 1 && x.dtype != boolean:
+	case kind == 1 && x.dtype != boolean && g.week >= sugarWeek:
 		to := oneOf(g, f32, i32)
 		return g.emit(to, x.shape, "bitcast %s dtype=%s", x, to)
 	}

@@ -29,8 +29,8 @@ type nest struct {
 
 // loop writes a nest of loops that stores into some memory, and returns that memory's contents.
 func (g *generator) loop(x value) value {
-	n := &nest{generator: g, threaded: g.oneIn(3)}
-	n.outside = g.like(x, "detach %s", x) // so that no load sinks into a thread loop, where it could race
+	n := &nest{generator: g, threaded: g.week == LastWeek && g.oneIn(3)}
+	n.outside = g.copyOf(x) // so that no load sinks into a thread loop, where it could race
 	for i := range g.between(1, 3) {
 		n.outer = append(n.outer, g.counter(g.elements/4/volume(n.outer), n.threaded && i == 0))
 	}
@@ -98,6 +98,9 @@ func (g *generator) counter(most int, thread bool) counter {
 	if thread {
 		axis = "thread"
 	}
+	if g.week < LastWeek {
+		return counter{g.emit(i32, nil, "range %s", bound), extent, false}
+	}
 	return counter{g.emit(i32, nil, "range %s axis=%s", bound, axis), extent, false}
 }
 
@@ -114,7 +117,7 @@ func (n *nest) position(counters []counter, width, pinned int) value {
 	for i, c := range ordered {
 		term := c.value
 		if i >= pinned && n.oneIn(10) {
-			term = n.like(term, "sub %d %s", c.extent-1, term)
+			term = n.sub(integer(c.extent-1), term)
 		}
 		if stride := width * volume(ordered[i+1:]); stride > 1 {
 			term = n.like(term, "mul %s %d", term, stride)
@@ -214,7 +217,7 @@ func (n *nest) vectors(dtype dtype) []value {
 	switch kind := n.below(3); {
 	case kind == 0:
 		stored = n.read(dtype, n.outer, shape)
-	case kind == 1 && n.edition == First: // the second allows no shrink of a value in a loop
+	case kind == 1 && n.edition == First && n.week >= movementWeek: // the second allows no shrink of a value in a loop
 		stored = n.shrink(n.input(dtype, []int{shape[0] + volume(n.outer)}), shape, n.position(n.outer, 1, 0))
 	default:
 		items := make([]value, shape[0])

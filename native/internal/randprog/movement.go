@@ -6,6 +6,11 @@ func (g *generator) reshape(x value, shape ...int) value {
 	if slices.Equal(x.shape, shape) {
 		return x
 	}
+	if g.week < movementWeek && len(shape) == 0 { // in those weeks it is asked only to add or drop an axis of 1
+		return g.element(x, integer(0))
+	} else if g.week < movementWeek {
+		return g.stack(x)
+	}
 	return g.emit(x.dtype, shape, "reshape %s %s", x, g.edition.list("shape", shape))
 }
 
@@ -19,6 +24,9 @@ func (g *generator) expand(x value, shape []int) value {
 }
 
 func (g *generator) permute(x value, order []int) value {
+	if g.week < movementWeek { // no step has two axes to swap yet
+		return x
+	}
 	shape := make([]int, len(order))
 	for k, axis := range order {
 		shape[k] = x.shape[axis]
@@ -51,11 +59,20 @@ func (g *generator) stack(items ...value) value {
 }
 
 func (g *generator) reduce(x value, op string, pop int) value {
+	if pop == 1 && g.week < LastWeek {
+		return g.emit(x.dtype, x.shape[pop:], "reduce %s op=%s", x, op)
+	}
 	return g.emit(x.dtype, x.shape[pop:], "reduce %s op=%s pop=%d", x, op, pop)
 }
 
 // fit gives x any shape, by repeating its elements and cutting off what is left over.
 func (g *generator) fit(x value, shape []int) value {
+	if g.week < movementWeek && !slices.Equal(x.shape, shape) {
+		for len(x.shape) > 0 {
+			x = g.element(x, integer(g.below(x.shape[0])))
+		}
+		return g.expand(x, shape)
+	}
 	have, want := size(x.shape), size(shape)
 	if have < want {
 		x = g.expand(g.reshape(x, 1, have), []int{(want + have - 1) / have, have})

@@ -22,7 +22,11 @@ func (g *generator) contract(x value) value {
 	a := g.matrix(x)
 	m, k := a.shape[0], a.shape[1]
 	n := g.extent(min(g.terms/(m*k), g.elements/max(m, k)))
-	switch g.below(6) {
+	kind := g.below(6)
+	if g.week < sugarWeek {
+		kind = 2
+	}
+	switch kind {
 	case 0:
 		return g.emit(a.dtype, []int{n, k}, "matmul %s %s", g.partner(a.dtype, []int{n, m}), a)
 	case 1:
@@ -30,7 +34,7 @@ func (g *generator) contract(x value) value {
 	case 2:
 		all := []int{m, k, n}
 		left, right := g.expand(g.reshape(a, m, k, 1), all), g.expand(g.reshape(g.partner(a.dtype, []int{k, n}), 1, k, n), all)
-		terms := g.like(left, "%s %s %s", oneOf(g, "mul", "sub", "max"), left, right)
+		terms := g.like(left, "%s %s %s", g.taught("mul", "sub", "max"), left, right)
 		return g.reduce(g.permute(terms, []int{1, 0, 2}), g.fold(), 1)
 	}
 	return g.emit(a.dtype, []int{m, n}, "matmul %s %s", a, g.partner(a.dtype, []int{k, n}))
@@ -74,7 +78,7 @@ func (g *generator) normalize(x value) value {
 	for range g.between(1, 2) {
 		totals := g.reduce(g.permute(x, []int{1, 0}), g.fold(), 1)
 		spread := g.expand(g.reshape(totals, x.shape[0], 1), x.shape)
-		if x = g.like(x, "%s %s %s", oneOf(g, "sub", "mul", "add"), x, spread); g.oneIn(2) {
+		if x = g.like(x, "%s %s %s", g.taught("sub", "mul", "add"), x, spread); g.oneIn(2) {
 			x = g.unary(x)
 		}
 	}
@@ -90,7 +94,7 @@ func (g *generator) fanOut(x value) value {
 	shared := g.source(dtype, shape)
 	row := g.expand(g.source(dtype, []int{1, columns}), shape)
 	for range g.between(2, 3) {
-		result := g.like(shared, "%s %s %s", oneOf(g, "add", "mul", "sub", "max"), shared, row)
+		result := g.like(shared, "%s %s %s", g.taught("add", "mul", "sub", "max"), shared, row)
 		if g.oneIn(4) {
 			result = oneOf(g, (*generator).unary, (*generator).binary, (*generator).normalize)(g, result)
 		}

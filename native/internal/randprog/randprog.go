@@ -1,5 +1,5 @@
-// Package randprog generates valid random programs over both editions of the language, and shrinks one that shows a fault. Its
-// tests run those programs natively beside the interpreter.
+// Package randprog generates valid random programs over both editions of the language. Its tests run those programs
+// natively beside the interpreter.
 //
 // The generator keeps a pool of values and of memories, and each step adds a few statements that use them. Programs are
 // valid by construction: it shares no code with the checker, so each of the two tests the other.
@@ -7,11 +7,9 @@ package randprog
 
 import (
 	"fmt"
-	"math/bits"
+	"math/rand/v2"
 	"slices"
 	"strings"
-
-	"pgregory.net/rapid"
 )
 
 // Program is a list of statements in one edition.
@@ -75,20 +73,19 @@ var (
 	large = scale{[]int{3, 8, 13, 16, 31, 32, 33, 47, 48, 63, 64, 65, 96, 100, 127, 128, 129, 200, 257, 400, 513}, 270_000, 6_000_000, 6}
 )
 
-// Small generates programs of many statements on small values, with declared data.
-func Small(e Edition) *rapid.Generator[Program] { return programs(e, small) }
+// Small generates a program of many statements on small values, with declared data. It keeps to the ops that the course
+// has taught by a week, from FirstWeek to LastWeek.
+func Small(e Edition, week int, seed uint64) Program { return generate(e, small, week, seed) }
 
-// Large generates programs of a few statements on values large enough for tiles, packing and threads.
-func Large(e Edition) *rapid.Generator[Program] { return programs(e, large) }
+// Large generates a program of a few statements on values large enough for tiles, packing and threads.
+func Large(e Edition, seed uint64) Program { return generate(e, large, LastWeek, seed) }
 
-func programs(e Edition, s scale) *rapid.Generator[Program] {
-	return rapid.Custom(func(t *rapid.T) Program {
-		g := &generator{t: t, edition: e, scale: s, used: map[string]bool{}}
-		g.keep(g.input(g.anyDType(), g.newShape()))
-		g.run(g.between(1, s.length))
-		g.storeResults()
-		return Program{e, g.program}
-	})
+func generate(e Edition, s scale, week int, seed uint64) Program {
+	g := &generator{random: rand.New(rand.NewPCG(seed, 0)), edition: e, week: week, scale: s, used: map[string]bool{}}
+	g.keep(g.input(g.anyDType(), g.newShape()))
+	g.run(g.between(1, s.length))
+	g.storeResults()
+	return Program{e, g.program}
 }
 
 // scope is a kind of place in a program, which allows only some of the steps.
@@ -102,10 +99,11 @@ const (
 )
 
 type generator struct {
-	t *rapid.T
+	random *rand.Rand
 	scale
 	scope    scope
 	edition  Edition
+	week     int
 	program  statements
 	pool     []value
 	memories []*memory
@@ -113,16 +111,7 @@ type generator struct {
 	slots    int
 }
 
-// below draws evenly from 0 to n-1. Rapid's own integers lean towards the ends of their range.
-func (g *generator) below(n int) int {
-	drawn := 0
-	for range bits.Len(uint(n)) + 3 {
-		if drawn *= 2; rapid.Bool().Draw(g.t, "bit") {
-			drawn++
-		}
-	}
-	return drawn % n
-}
+func (g *generator) below(n int) int { return g.random.IntN(n) }
 
 func (g *generator) between(least, most int) int { return least + g.below(most-least+1) }
 
@@ -141,7 +130,7 @@ func (g *generator) extent(most int) int {
 }
 
 func (g *generator) newShape() []int {
-	rank := oneOf(g, 0, 1, 1, 2, 2, 2, 3, 3, 4)
+	rank := min(oneOf(g, 0, 1, 1, 2, 2, 2, 3, 3, 4), g.mostAxes())
 	if rank == 1 && g.oneIn(2) {
 		return []int{g.between(1, g.elements)}
 	}
@@ -215,23 +204,30 @@ func (g *generator) steps() []step {
 	if g.scope == loopBody {
 		return steps
 	}
-	steps = append(steps,
-		(*generator).anyReshape, (*generator).anyPermute, (*generator).anyPermute, (*generator).grow, (*generator).anyPad,
-		(*generator).anyShrink, (*generator).anyIndex, (*generator).anyStack, (*generator).anyReduce, (*generator).anyReduce,
-		(*generator).stage, (*generator).contract, (*generator).convolve, (*generator).normalize)
-	switch g.scope {
-	case callBody:
-		steps = append(steps, (*generator).call)
-	case topLevel:
-		steps = append(steps, (*generator).call, (*generator).gradient, (*generator).overwrite, (*generator).overwrite, (*generator).loop, (*generator).loop,
-			(*generator).slide, (*generator).fanOut)
+	from := func(week int, more ...step) {
+		if g.week >= week {
+			steps = append(steps, more...)
+		}
+	}
+	from(FirstWeek, (*generator).anyIndex, (*generator).anyStack)
+	from(vectorWeek, (*generator).anyReduce, (*generator).anyReduce, (*generator).stage)
+	from(movementWeek, (*generator).anyReshape, (*generator).anyPermute, (*generator).anyPermute, (*generator).grow, (*generator).anyPad,
+		(*generator).anyShrink, (*generator).contract, (*generator).convolve, (*generator).normalize)
+	if g.scope != smooth {
+		from(FirstWeek, (*generator).call)
+	}
+	if g.scope == topLevel {
+		from(FirstWeek, (*generator).overwrite, (*generator).overwrite)
+		from(loopWeek, (*generator).loop, (*generator).loop, (*generator).slide)
+		from(movementWeek, (*generator).fanOut)
+		from(sugarWeek, (*generator).gradient)
 	}
 	return steps
 }
 
 func (g *generator) run(count int) value {
 	for range count {
-		g.keep(oneOf(g, g.steps()...)(g, g.recent()))
+		g.keep(g.narrowed(oneOf(g, g.steps()...)(g, g.recent())))
 	}
 	return g.pool[len(g.pool)-1]
 }

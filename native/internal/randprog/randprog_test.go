@@ -11,10 +11,12 @@ import (
 	"testing"
 
 	"github.com/uirjit/uirjit/compiler"
-	"pgregory.net/rapid"
 )
 
 var editions = []Edition{First, Second}
+
+// The differential tests use these too. They are a package apart, since package verify imports this one.
+var Editions, Parse = editions, parse
 
 func parse(ctx context.Context, edition Edition, text string) (*compiler.Program, error) {
 	options := compiler.ParseOptions{Edition: map[Edition]compiler.Edition{First: compiler.FirstEdition, Second: compiler.SecondEdition}[edition]}
@@ -22,31 +24,62 @@ func parse(ctx context.Context, edition Edition, text string) (*compiler.Program
 }
 
 func TestProgramsAreValidAndInterpret(t *testing.T) {
-	rapid.Check(t, func(rt *rapid.T) {
-		edition := rapid.SampledFrom(editions).Draw(rt, "edition")
-		text := rapid.OneOf(Small(edition), Small(edition), Large(edition)).Draw(rt, "program").String()
-		program, err := parse(t.Context(), edition, text)
+	for seed := range uint64(400) {
+		edition := editions[seed%2]
+		random := Small(edition, FirstWeek+int(seed/2)%(LastWeek-FirstWeek+1), seed)
+		if seed%25 == 0 {
+			random = Large(edition, seed)
+		}
+		program, err := parse(t.Context(), edition, random.String())
 		if err != nil {
-			rt.Fatalf("%v\n%s", err, text)
+			t.Fatalf("seed %d: %v\n%s", seed, err, random)
 		}
 		data, err := program.Initial()
 		if err == nil {
 			err = program.Interpret(t.Context(), data, compiler.InterpretOptions{})
 		}
 		if _, undefined := errors.AsType[*compiler.RuntimeError](err); err != nil && !(undefined && edition == First) {
-			rt.Fatalf("%v\n%s", err, text)
+			t.Fatalf("seed %d: %v\n%s", seed, err, random)
 		}
-	})
+	}
+}
+
+func TestProgramsKeepToTheirWeek(t *testing.T) {
+	for week := FirstWeek; week < LastWeek; week++ {
+		used := map[string]bool{}
+		for seed := range uint64(400) {
+			for _, s := range Small(editions[seed%2], week, seed).statements {
+				op := s.words[0]
+				used[op], used[s.words[len(s.words)-1]] = true, true
+				if week < movementWeek && op == "shrink" && s.dtype != "" {
+					t.Fatalf("week %d, seed %d: a shrink of a value: %s", week, seed, s.text())
+				}
+				if week < vectorWeek && len(s.shape) > 0 && slices.Contains([]string{"add", "mul", "max", "where", "cast"}, op) {
+					t.Fatalf("week %d, seed %d: an op on vectors: %s", week, seed, s.text())
+				}
+			}
+		}
+		for from, words := range newWords {
+			for _, word := range words {
+				if used[word] != (from <= week) {
+					t.Errorf("week %d: %s is used: %t", week, word, used[word])
+				}
+			}
+		}
+		if used["axis=thread"] || used["axis=upcast"] {
+			t.Errorf("week %d has loops with an axis", week)
+		}
+	}
 }
 
 // A panic here would end a whole class's grading at its first wrong kernel.
 func TestEveryMistakeCanBeMadeInAnyProgram(t *testing.T) {
-	rapid.Check(t, func(rt *rapid.T) {
-		edition := rapid.SampledFrom(editions).Draw(rt, "edition")
-		text := Small(edition).Draw(rt, "program").String()
+	for seed := range uint64(100) {
+		edition := editions[seed%2]
+		text := Small(edition, LastWeek, seed).String()
 		program, err := parse(t.Context(), edition, text)
 		if err != nil {
-			rt.Fatalf("%v\n%s", err, text)
+			t.Fatalf("%v\n%s", err, text)
 		}
 		for _, buffer := range program.Buffers() {
 			size := 1
@@ -55,7 +88,7 @@ func TestEveryMistakeCanBeMadeInAnyProgram(t *testing.T) {
 				size *= extent
 			}
 			if size != buffer.Len {
-				rt.Fatalf("slot %d has the layout %v\n%s", buffer.Slot, shape, text)
+				t.Fatalf("slot %d has the layout %v\n%s", buffer.Slot, shape, text)
 			}
 		}
 		mistakes := program.Mistakes()
@@ -65,10 +98,10 @@ func TestEveryMistakeCanBeMadeInAnyProgram(t *testing.T) {
 				err = program.InterpretMistaken(t.Context(), data, together, nil)
 			}
 			if err != nil && !errors.As(err, new(*compiler.RuntimeError)) {
-				rt.Fatalf("%v: %v\n%s", together, err, text)
+				t.Fatalf("%v: %v\n%s", together, err, text)
 			}
 		}
-	})
+	}
 }
 
 func TestProgramsUseTheWholeLanguage(t *testing.T) {
@@ -77,7 +110,7 @@ func TestProgramsUseTheWholeLanguage(t *testing.T) {
 			pad shrink reduce stage param call buffer alloc load store after range end neg sub relu fdiv exp log cmpeq floor matmul
 			exp2 log2 sqrt sin gradient axis=thread axis=upcast op=add op=mul op=max pop=2`)
 		for seed := range 300 {
-			for _, s := range Small(edition).Example(seed).statements {
+			for _, s := range Small(edition, LastWeek, uint64(seed)).statements {
 				missing = slices.DeleteFunc(missing, func(word string) bool { return slices.Contains(s.words, word) })
 			}
 		}
@@ -89,8 +122,8 @@ func TestProgramsUseTheWholeLanguage(t *testing.T) {
 
 func TestProgramsUseWhatIsNewInTheSecondEdition(t *testing.T) {
 	var all strings.Builder
-	for seed := range 300 {
-		program, literals := Small(Second).Example(seed), map[string]string{}
+	for seed := range 1500 {
+		program, literals := Small(Second, LastWeek, uint64(seed)), map[string]string{}
 		all.WriteString(program.String())
 		for _, s := range program.statements {
 			switch op, last := s.words[0], s.words[len(s.words)-1]; op {
@@ -116,22 +149,6 @@ func TestProgramsUseWhatIsNewInTheSecondEdition(t *testing.T) {
 	} {
 		if !regexp.MustCompile(pattern).MatchString(all.String()) {
 			t.Errorf("no program had %s", what)
-		}
-	}
-}
-
-func TestShrinkLeavesLittleButTheFault(t *testing.T) {
-	hasMatmul := func(p Program) bool {
-		_, err := parse(t.Context(), p.Edition, p.String())
-		return err == nil && slices.ContainsFunc(p.statements, func(s statement) bool { return s.words[0] == "matmul" })
-	}
-	for seed, tried := 0, 0; tried < 6; seed++ {
-		p := Small(editions[tried%len(editions)]).Example(seed)
-		if len(p.statements) > 60 && hasMatmul(Program{p.Edition, p.statements.pruned()}) {
-			tried++
-			if shrunk := p.Shrink(hasMatmul); len(shrunk.statements) > 30 || !hasMatmul(shrunk) {
-				t.Errorf("seed %d: %d statements shrank to:\n%s", seed, len(p.statements), shrunk)
-			}
 		}
 	}
 }

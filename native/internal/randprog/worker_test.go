@@ -1,6 +1,6 @@
 //go:build linux || darwin
 
-package randprog
+package randprog_test
 
 import (
 	"bytes"
@@ -16,6 +16,7 @@ import (
 
 	"github.com/uirjit/uirjit/compiler"
 	"github.com/uirjit/uirjit/native"
+	. "github.com/uirjit/uirjit/native/internal/randprog"
 	"github.com/uirjit/uirjit/native/verify"
 )
 

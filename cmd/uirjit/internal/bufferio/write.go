@@ -106,7 +106,7 @@ func encode(w io.Writer, output Output) error {
 func numPyHeader(output Output) []byte {
 	const alignment = 64
 	extents := fmt.Sprintf("%d,", output.Data.Len())
-	if len(output.Shape) > 1 {
+	if output.Shape != nil && len(output.Shape) != 1 {
 		extents = strings.ReplaceAll(strings.Trim(fmt.Sprint(output.Shape), "[]"), " ", ", ")
 	}
 	text := fmt.Sprintf("{'descr': '<%s', 'fortran_order': False, 'shape': (%s), }", numPyCodes[output.Data.DType], extents)

@@ -1,0 +1,63 @@
+package grade
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"time"
+)
+
+// A quickLoop is what a compiler's author asks of [Test], and a grade never does.
+type quickLoop struct {
+	noTiming    bool
+	timingShare time.Duration // for each test; 0 for no limit
+	diagnose    bool
+	folder      string
+}
+
+func newQuickLoop(options TestOptions, tests []*test) quickLoop {
+	q := quickLoop{noTiming: options.NoTiming, diagnose: options.Diagnose, folder: options.Keep}
+	timed := 0
+	for _, t := range tests {
+		if t.timed() {
+			timed++
+		}
+	}
+	if options.Budget > 0 && timed > 0 {
+		q.timingShare = max(1, options.Budget/time.Duration(timed))
+	}
+	return q
+}
+
+// diagnosisTime is shorter for a test than for one program, since many may fail.
+const diagnosisTime = 20 * time.Second
+
+// keep saves a test's files, and diagnoses a failed attempt, as far as each is asked for. The attempt may be nil.
+func (q quickLoop) keep(ctx context.Context, candidate examinee, t *test, attempt *Attempt) (*Diagnosis, error) {
+	var folder string
+	if q.folder != "" {
+		folder = filepath.Join(q.folder, filepath.FromSlash(filepath.Clean("/"+t.Name)))
+		files := maps.Clone(candidate.request(t.key).Files)
+		if attempt != nil {
+			files[wholeKernel] = attempt.C
+		}
+		if err := keepFiles(folder, files, t.Path); err != nil {
+			return nil, fmt.Errorf("cannot keep its files: %w", err)
+		}
+	}
+	if !q.diagnose || attempt == nil || attempt.OK() || !candidate.ReadsTests() {
+		return nil, nil
+	}
+	failed, err := *attempt, error(nil)
+	if t.key.respelled != nil {
+		if failed.Program, err = inEdition(ctx, attempt.Program, candidate.edition); err != nil {
+			return nil, err
+		}
+	}
+	diagnosis, err := (&Compiler{candidate.Compiler}).Diagnose(ctx, &failed, diagnosisTime)
+	if err != nil {
+		return nil, err
+	}
+	return diagnosis, diagnosis.Save(folder)
+}
