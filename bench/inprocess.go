@@ -47,7 +47,9 @@ func (j job) compile(ctx context.Context) ([]*native.Kernel, error) {
 	})
 }
 
-func (j job) compileEach(ctx context.Context, build func(context.Context, Variant) (*native.Kernel, error)) ([]*native.Kernel, error) {
+type builder func(context.Context, Variant) (*native.Kernel, error)
+
+func (j job) compileEach(ctx context.Context, build builder) ([]*native.Kernel, error) {
 	kernels := make([]*native.Kernel, len(j.Variants))
 	builds, ctx := errgroup.WithContext(ctx)
 	builds.SetLimit(runtime.GOMAXPROCS(0)) // any more would inflate the compile times

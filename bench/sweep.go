@@ -191,7 +191,7 @@ func (s *sweeper) chooseValues(stops []stop) error {
 			}
 		}
 	}
-	const others = "Scalars, views, stages, results, broadcast products and reduces that are used again go the same way in every plan"
+	const others = "Scalars, views, stages, results, the terms of a matrix product, and reduces that are used again go the same way in every plan"
 	if len(open) == 0 {
 		return fmt.Errorf("%s has no value that could be either fused or materialized. %s", s.path, others)
 	}
@@ -227,10 +227,9 @@ func (s *sweeper) measure(ctx context.Context, at stop, values []*SweptValue, bu
 			}
 			defer t.buffers.Close()
 		}
-		j.deadline = time.Now().Add(time.Until(deadline) / time.Duration(len(values)-i))
-		results, err := j.measureBothWays(ctx, t, at.choices, value.Value)
+		point, err := j.measurePoint(ctx, t, at, at.choices[choice], time.Until(deadline)/time.Duration(len(values)-i))
 		if err == nil {
-			value.add(newPoint(at, at.choices[choice], results[0], results[1]))
+			value.add(point)
 		} else if !s.skip(at.size, err) {
 			return err
 		}
@@ -238,22 +237,45 @@ func (s *sweeper) measure(ctx context.Context, at stop, values []*SweptValue, bu
 	return nil
 }
 
-// measureBothWays returns the results of the program with a value fused, and with it materialized.
-func (j job) measureBothWays(ctx context.Context, t *trial, choices []compiler.Choice, value string) ([]Result, error) {
-	kernels, err := j.compileEach(ctx, func(ctx context.Context, way Variant) (*native.Kernel, error) {
+// alignLoops starts each loop on a cache line. At the baseline's flags a short loop may happen to straddle two, and on
+// some CPUs it then takes nearly twice as long.
+const alignLoops = "-falign-loops=64"
+
+// measurePoint times the program with a value fused and with it materialized. A winner in plain C must win again with
+// its loops aligned, or it owes its lead to luck that would not carry over to another compiler's C.
+func (j job) measurePoint(ctx context.Context, t *trial, at stop, choice compiler.Choice, budget time.Duration) (Point, error) {
+	j.reserve = budget / 2
+	point, err := j.measureBothWays(ctx, t, at, choice, func(ctx context.Context, way Variant) (*native.Kernel, error) {
 		// Were the others free, the planner might answer a fused value by materializing its operand.
 		materialized := map[string]bool{}
-		for _, c := range choices {
+		for _, c := range at.choices {
 			materialized[c.Value] = c.Materialized
 		}
-		materialized[value] = way == Materialized
+		materialized[choice.Value] = way == Materialized
 		return native.Compile(ctx, j.program.WithChoices(materialized), j.compileOptions(Auto))
 	})
+	if err != nil || point.Winner == "" || !j.Plain {
+		return point, err
+	}
+	sources := map[Variant]string{Fused: point.Fused.CSource, Materialized: point.Materialized.CSource}
+	aligned, err := j.measureBothWays(ctx, t, at, choice, func(ctx context.Context, way Variant) (*native.Kernel, error) {
+		return native.CompileC(ctx, j.program, sources[way], alignLoops)
+	})
+	point.confirm(aligned)
+	return point, err
+}
+
+func (j job) measureBothWays(ctx context.Context, t *trial, at stop, choice compiler.Choice, build builder) (Point, error) {
+	kernels, err := j.compileEach(ctx, build)
 	defer closeAll(kernels)
 	if err != nil {
-		return nil, err
+		return Point{}, err
 	}
-	return j.measure(ctx, t, kernels)
+	results, err := j.measure(ctx, t, kernels)
+	if err != nil {
+		return Point{}, err
+	}
+	return newPoint(at, choice, results[0], results[1]), nil
 }
 
 // refine times one more size inside each flip's interval.

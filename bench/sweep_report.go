@@ -78,6 +78,8 @@ type Point struct {
 	RatioHigh Measure `json:"ratio_high"`
 	// Winner is empty unless the other way is over 5% slower, with 95% confidence.
 	Winner Variant `json:"winner"`
+	// AlignedRatio is Ratio for plain C with its loops aligned, which is timed only to confirm a winner.
+	AlignedRatio Measure `json:"aligned_ratio"`
 
 	Auto      Variant `json:"auto"`       // the way that the auto plan takes
 	AutoLoses bool    `json:"auto_loses"` // by over 10%
@@ -122,6 +124,18 @@ func (p *Point) judge() {
 		p.Winner = Materialized
 	}
 	p.AutoLoses = p.Winner != "" && p.Winner != p.Auto && max(p.Ratio, 1/p.Ratio) > 1+autoMargin
+}
+
+// confirm keeps the winner only if the same C with aligned loops has it too.
+func (p *Point) confirm(aligned Point) {
+	winner, loser := aligned.Fused, aligned.Materialized
+	if p.Winner == Materialized {
+		winner, loser = loser, winner
+	}
+	if p.AlignedRatio = aligned.Ratio; aligned.Ratio == 0 || loser.Median < winner.Median*(1+sweepMargin) || !beats(winner, loser, 0) {
+		p.Winner = ""
+	}
+	p.AutoLoses = p.AutoLoses && p.Winner != "" && loser.Median > winner.Median*(1+autoMargin)
 }
 
 func bufferBytes(program *compiler.Program) (bytes int64) {

@@ -55,6 +55,15 @@ func TestAutoLosesOnlyByOverATenth(t *testing.T) {
 	}
 }
 
+func TestAWinnerMustHoldWithAlignedLoops(t *testing.T) {
+	for i, aligned := range pointsAt(9, 0.5, 1.01, 1.07, 1.5) {
+		p := pointsAt(9, 1.7)[0]
+		if p.confirm(aligned); (p.Winner == Materialized) != (i >= 2) || p.AutoLoses != (i == 3) || p.AlignedRatio != aligned.Ratio {
+			t.Errorf("1.7, and then %v: the winner is %q, and auto loses: %t", aligned.Ratio, p.Winner, p.AutoLoses)
+		}
+	}
+}
+
 // Its size must be even.
 var waves = Workload{"waves.uir", []byte(`# size: n=8 m=4
 %xs = buffer {n} dtype=f32 slot=0

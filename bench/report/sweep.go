@@ -51,6 +51,8 @@ func sweepSubject(r *bench.SweepReport) string {
 	return subject + ": times of the whole program, with the other values as auto has them"
 }
 
+const unconfirmed = "unconfirmed"
+
 // pointRows returns headings, and a row for each size.
 func pointRows(r *bench.SweepReport, value bench.SweptValue) [][]string {
 	rows := [][]string{{r.Size, "buffers", "fused", "materialized", "fused/materialized", "95% interval", "winner", "auto chose"}}
@@ -63,6 +65,8 @@ func pointRows(r *bench.SweepReport, value bench.SweptValue) [][]string {
 			interval, winner = absent, "identical"
 		case p.RatioLow == 0:
 			interval, winner = "few samples", absent
+		case p.Winner == "" && p.AlignedRatio != 0:
+			winner = unconfirmed
 		case p.Winner == "" && (p.Fused.Noisy || p.Materialized.Noisy):
 			winner = "tie, noisy"
 		case p.Winner == "":
@@ -142,10 +146,14 @@ func sweepRemarks(r *bench.SweepReport) []string {
 		notes = append(notes, fmt.Sprintf("skipped at %s=%s: %s", r.Size, count(skipped.Size), skipped.Reason))
 	}
 	var results []bench.Result
+	var lucky bool
 	for _, value := range r.Values {
 		for _, p := range value.Points {
-			results = append(results, p.Fused)
+			results, lucky = append(results, p.Fused), lucky || p.Winner == "" && p.AlignedRatio != 0
 		}
+	}
+	if lucky {
+		notes = append(notes, unconfirmed+" means that the lead did not hold with the loops aligned, so it comes from where the code lies, or from noise")
 	}
 	return append(slices.Compact(notes), notesOf(results)...)
 }

@@ -103,12 +103,15 @@ func (p *planner) takenInSlices(n *ir.Node, uses []use) bool {
 
 // foldedProduct reports whether n is a broadcast product that only a reduce needs.
 func (p *planner) foldedProduct(n *ir.Node) bool {
-	return n.Op == ir.Mul && p.reduced[n] && slices.ContainsFunc(n.Args, func(factor *ir.Node) bool {
-		for factor.Op.Moves() && factor.Op != ir.Expand && factor.Op != ir.Stage {
-			factor = factor.Args[0]
-		}
-		return factor.Op == ir.Expand
-	})
+	return n.Op == ir.Mul && p.reduced[n] && slices.ContainsFunc(n.Args, expanded)
+}
+
+// expanded reports whether n is a view of a broadcast.
+func expanded(n *ir.Node) bool {
+	for n.Op.Moves() && n.Op != ir.Expand && n.Op != ir.Stage {
+		n = n.Args[0]
+	}
+	return n.Op == ir.Expand
 }
 
 // overwritten reports whether some use of the load n would find its memory changed.

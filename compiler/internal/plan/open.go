@@ -28,7 +28,7 @@ func (p *planner) choose(n *ir.Node, uses []use) Reason {
 		costs = p.costs(n, uses)
 		reason = keepIf(costs.Stored < costs.Fused, Cheaper)
 	}
-	if p.foldedProduct(n) { // it is far larger than any buffer
+	if p.foldedProduct(n) && expanded(n.Args[0]) && expanded(n.Args[1]) { // it is far larger than its factors
 		return reason
 	}
 	p.Options = append(p.Options, Option{n, p.labels[n], costs})
