@@ -25,11 +25,6 @@ func slower(a, b Result, margin float64) bool {
 	return stats.Ratio(a.time(), b.time()).Low > 1+margin
 }
 
-// beats is the test for naming a winner.
-func beats(a, b Result, margin float64) bool {
-	return !a.FewSamples && !b.FewSamples && slower(b, a, margin)
-}
-
 // Winners returns the fastest of one program's plans and C kernels, followed by
 // those that tie with it, and then the rest, also fastest first. The baseline,
 // the interpreter and unverified results are in neither. Too few samples show
@@ -40,7 +35,7 @@ func Winners(results []Result) (winners, rest []Result) {
 	})
 	slices.SortStableFunc(contenders, func(a, b Result) int { return cmp.Compare(a.Median, b.Median) })
 	for _, r := range contenders {
-		if beats(contenders[0], r, tieMargin) {
+		if best := contenders[0]; !best.FewSamples && !r.FewSamples && slower(r, best, tieMargin) {
 			rest = append(rest, r)
 		} else {
 			winners = append(winners, r)

@@ -181,27 +181,37 @@ func (s *sweeper) skip(size int, err error) bool {
 
 func (s *sweeper) chooseValues(stops []stop) error {
 	var open []SweptValue
-	var names []string
+	var names, usual []string
 	for _, stop := range stops {
 		for _, c := range stop.choices {
-			// The ops inside a statement mean little to its author, unless one is asked for or has a temporary.
-			inner := strings.Contains(c.Value, ".") && !c.Materialized && !slices.Contains(s.Values, c.Value)
-			if !inner && !slices.Contains(names, "%"+c.Value) {
+			// The ops inside a statement mean little to its author, unless one has a temporary.
+			if !strings.Contains(c.Value, ".") || c.Materialized {
+				usual = append(usual, c.Value)
+			}
+			if !slices.Contains(names, "%"+c.Value) {
 				open, names = append(open, SweptValue{Value: c.Value, Line: c.Line, Points: []Point{}}), append(names, "%"+c.Value)
 			}
 		}
 	}
+	const mostNamed = 12
 	const others = "Scalars, views, stages, results, the terms of a matrix product, and reduces that are used again go the same way in every plan"
 	if len(open) == 0 {
 		return fmt.Errorf("%s has no value that could be either fused or materialized. %s", s.path, others)
 	}
 	for _, value := range s.Values {
 		if !slices.Contains(names, "%"+value) {
+			if len(names) > mostNamed {
+				names = append(names[:mostNamed], "and more that `uirjit explain` lists")
+			}
 			return fmt.Errorf("%s has no choice for %%%s, only for %s. %s", s.path, value, strings.Join(names, ", "), others)
 		}
 	}
 	slices.SortStableFunc(open, func(a, b SweptValue) int { return cmp.Compare(a.Line, b.Line) })
-	s.report.Values = slices.DeleteFunc(open, func(v SweptValue) bool { return len(s.Values) > 0 && !slices.Contains(s.Values, v.Value) })
+	wanted := s.Values
+	if len(wanted) == 0 {
+		wanted = usual
+	}
+	s.report.Values = slices.DeleteFunc(open, func(v SweptValue) bool { return len(wanted) > 0 && !slices.Contains(wanted, v.Value) })
 	return nil
 }
 

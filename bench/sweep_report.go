@@ -113,29 +113,40 @@ func newPoint(at stop, choice compiler.Choice, fused, materialized Result) Point
 
 func (p *Point) judge() {
 	ratio := stats.Ratio(p.Fused.time(), p.Materialized.time())
-	if p.Ratio = Measure(ratio.Value); p.Fused.Identical(p.Materialized) {
-		p.RatioLow, p.RatioHigh = 1, 1
-	} else if !p.Fused.FewSamples && !p.Materialized.FewSamples {
+	if len(p.Fused.Times) == len(p.Materialized.Times) { // they then had a turn each in every round
+		ratio = stats.PairedRatio(p.Fused.Times, p.Materialized.Times)
+	}
+	p.Ratio = Measure(ratio.Value)
+	if ratio.Samples >= stats.MinSamples || p.Fused.Identical(p.Materialized) {
 		p.RatioLow, p.RatioHigh = Measure(ratio.Low), Measure(ratio.High)
 	}
-	if beats(p.Fused, p.Materialized, sweepMargin) {
-		p.Winner = Fused
-	} else if beats(p.Materialized, p.Fused, sweepMargin) {
-		p.Winner = Materialized
+	for _, way := range []Variant{Fused, Materialized} {
+		if _, least := p.leadOf(way); least > 1+sweepMargin {
+			p.Winner = way
+		}
 	}
-	p.AutoLoses = p.Winner != "" && p.Winner != p.Auto && max(p.Ratio, 1/p.Ratio) > 1+autoMargin
+	lead, _ := p.leadOf(p.Winner)
+	p.AutoLoses = p.Winner != "" && p.Winner != p.Auto && lead > 1+autoMargin
+}
+
+// leadOf returns how many times as fast one way is as the other, and the lower bound of that. With no interval both are 0.
+func (p *Point) leadOf(way Variant) (lead, least Measure) {
+	switch {
+	case p.RatioLow == 0:
+		return 0, 0
+	case way == Fused:
+		return 1 / p.Ratio, 1 / p.RatioHigh
+	}
+	return p.Ratio, p.RatioLow
 }
 
 // confirm keeps the winner only if the same C with aligned loops has it too.
 func (p *Point) confirm(aligned Point) {
-	winner, loser := aligned.Fused, aligned.Materialized
-	if p.Winner == Materialized {
-		winner, loser = loser, winner
-	}
-	if p.AlignedRatio = aligned.Ratio; aligned.Ratio == 0 || loser.Median < winner.Median*(1+sweepMargin) || !beats(winner, loser, 0) {
+	lead, least := aligned.leadOf(p.Winner)
+	if p.AlignedRatio = aligned.Ratio; lead <= 1+sweepMargin || least <= 1 {
 		p.Winner = ""
 	}
-	p.AutoLoses = p.AutoLoses && p.Winner != "" && loser.Median > winner.Median*(1+autoMargin)
+	p.AutoLoses = p.AutoLoses && p.Winner != "" && lead > 1+autoMargin
 }
 
 func bufferBytes(program *compiler.Program) (bytes int64) {

@@ -1,9 +1,25 @@
 package compiler
 
 import (
+	"os"
 	"slices"
 	"testing"
 )
+
+// Both uses of %d read x anyway, so beyond the caches its temporary is the only further traffic.
+func TestAChoiceFollowsTheSize(t *testing.T) {
+	text, err := os.ReadFile("../docs/examples/two_uses.uir")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for n, want := range map[int]bool{1 << 10: true, 1 << 18: false, 1 << 24: false} {
+		source, _ := filled(string(text), Sizes{"n": n})
+		choices, err := mustParse(t, source).Choices(nil)
+		if d := choices[len(choices)-1]; err != nil || d.Value != "d" || d.Materialized != want {
+			t.Errorf("at %d: %+v, %v", n, d, err)
+		}
+	}
+}
 
 func TestEachChoiceCanGoTheOtherWay(t *testing.T) {
 	p, err := Load(t.Context(), "../bench/workloads/softmax_1024.uir")

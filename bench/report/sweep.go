@@ -87,7 +87,11 @@ func pointRows(r *bench.SweepReport, value bench.SweptValue) [][]string {
 // findingsOf says which way wins where, where that flips, and where the auto plan is wrong.
 func findingsOf(r *bench.SweepReport, value bench.SweptValue) []string {
 	var findings []string
-	for _, way := range []bench.Variant{bench.Fused, bench.Materialized} {
+	ways := []bench.Variant{bench.Fused, bench.Materialized}
+	if len(value.Flips) > 0 {
+		ways = []bench.Variant{value.Flips[0].From, value.Flips[0].To}
+	}
+	for _, way := range ways {
 		if where, most := spans(r, value.Points, func(p bench.Point) bool { return p.Winner == way }); most > 0 {
 			findings = append(findings, fmt.Sprintf("%s wins%s, by %s", way, where, factor(r, most)))
 		}

@@ -30,7 +30,7 @@ func TestSweepInWords(t *testing.T) {
 	if err := WriteSweep(&table, sampleSweep(), Table); err != nil {
 		t.Fatal(err)
 	}
-	const want = "%d: fused wins at n=8k, by up to 1.25x; materialized wins at n=1k..2k, by up to 2.00x; " +
+	const want = "%d: materialized wins at n=1k..2k, by up to 2.00x; fused wins at n=8k, by up to 1.25x; " +
 		"it flips to fused near n=4100 (between 2k and 8k); auto loses at n=8k, by up to 1.25x\n"
 	if text := table.String(); !strings.HasSuffix(text, want) || !strings.Contains(text, "FAILED") || !strings.Contains(text, "skipped at n=3") {
 		t.Errorf("got\n%s", text)

@@ -129,6 +129,8 @@ func pairCell(results []bench.Result) string {
 		return "identical"
 	case len(withFewSamples(winners)) > 0:
 		return "too few samples"
+	case winners[0].Noisy || winners[1].Noisy:
+		return "too noisy to tell"
 	}
 	return "tie"
 }

@@ -39,6 +39,17 @@ func TestWhatEachPlanKeeps(t *testing.T) {
 			"%part = shrink %x 0 shape=[64]\n%row = sin %part" + broadcast,
 			nil, kept{"row": Computed}, kept{"row": Cheaper},
 		},
+		"three windows of a value that reads one array twice": {
+			text: `%square = mul %x %x
+			%cube = mul %square %x
+			%left = shrink %cube 0 shape=[4094]
+			%middle = shrink %cube 1 shape=[4094]
+			%right = shrink %cube 2 shape=[4094]
+			%two = add %left %middle
+			%three = add %two %right
+			%y = pad %three pads=[1 1]` + output,
+			materialized: kept{"square": Computed, "cube": Computed, "two": Computed, "three": Computed},
+		},
 		"a stack of strided windows": {
 			text: `%pairs = reshape %x shape=[2048 2]
 			%w0 = shrink %pairs 0 0 shape=[64 1]
