@@ -30,16 +30,13 @@ type SweepOptions struct {
 	Seed    uint64
 	Inputs  verify.Distribution
 	Budget  time.Duration // to aim for, all told; 0 means DefaultSweepBudget
-	Samples int           // the most for each way at each size; 0 means DefaultSweepSamples
+	Samples int           // the most for each way at each size; 0 means DefaultSamples
 	// Progress, if not nil, is called before each value at each size, and never while anything is being timed.
 	Progress func(value string, size int)
 }
 
-// The defaults of [SweepOptions].
-const (
-	DefaultSweepBudget  = 30 * time.Second
-	DefaultSweepSamples = 31
-)
+// DefaultSweepBudget is enough for a few values at the usual sizes.
+const DefaultSweepBudget = 30 * time.Second
 
 // refinements is how many more sizes are timed between the two that a flip lies between.
 const refinements = 2
@@ -90,7 +87,7 @@ func newSweeper(workload Workload, options SweepOptions) (*sweeper, error) {
 	var err error
 	s.bench, err = Options{
 		Variants: []Variant{Fused, Materialized}, Plain: !s.Tuned, Threads: s.Threads, Seed: s.Seed, Inputs: s.Inputs,
-		Budget: s.Budget, Samples: cmp.Or(s.Samples, DefaultSweepSamples), DefaultSchedules: true,
+		Budget: s.Budget, Samples: s.Samples, DefaultSchedules: true,
 	}.resolve(1)
 	if err != nil {
 		return nil, err

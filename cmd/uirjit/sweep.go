@@ -48,7 +48,7 @@ Exits 1 if a kernel is wrong.`,
 	addInputsFlag(cmd, &f.inputs)
 	flags.Uint64Var(&f.options.Seed, "seed", 1, "seed of the random inputs")
 	flags.Var((*durationFlag)(&f.options.Budget), "budget", "time to aim for in all")
-	flags.IntVar(&f.options.Samples, "samples", bench.DefaultSweepSamples, "the most samples of each way at each size")
+	flags.IntVar(&f.options.Samples, "samples", bench.DefaultSamples, "the most samples of each way at each size")
 	flags.StringVar(&f.format, "format", string(report.Table), "`format` of the output: table, json or csv")
 	flags.StringVar(&f.html, "html", "", "also write a page with a chart for each value to this `file`")
 	completeFlag(cmd, "format", sweepFormats...)
