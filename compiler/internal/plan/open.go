@@ -21,12 +21,15 @@ type Option struct {
 // Costs are the estimates for one element of a value, or zeros where a rule decides.
 type Costs struct{ Fused, Stored float64 }
 
+// tie has equal costs store, which makes less code, whichever way they were rounded.
+const tie = 1 + 1e-9
+
 // choose decides for a value that may go either way.
 func (p *planner) choose(n *ir.Node, uses []use) Reason {
 	reason, costs := keepIf(uses[0].folded, NestedReduce), Costs{}
 	if n.Op != ir.Reduce {
 		costs = p.costs(n, uses)
-		reason = keepIf(costs.Stored < costs.Fused, Cheaper)
+		reason = keepIf(costs.Stored < costs.Fused*tie, Cheaper)
 	}
 	if p.foldedProduct(n) && expanded(n.Args[0]) && expanded(n.Args[1]) { // it is far larger than its factors
 		return reason
