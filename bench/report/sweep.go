@@ -147,7 +147,11 @@ func spans(r *bench.SweepReport, points []bench.Point, pick func(bench.Point) bo
 func sweepRemarks(r *bench.SweepReport) []string {
 	var notes []string
 	for _, skipped := range r.Skipped {
-		notes = append(notes, fmt.Sprintf("skipped at %s=%s: %s", r.Size, count(skipped.Size), skipped.Reason))
+		var where string
+		if r.Size != "" {
+			where = fmt.Sprintf(" at %s=%s", r.Size, count(skipped.Size))
+		}
+		notes = append(notes, "skipped"+where+": "+skipped.Reason)
 	}
 	var results []bench.Result
 	var lucky bool
