@@ -64,6 +64,7 @@ Environment:  CC              the C compiler (default: cc, gcc or clang)
 		newCacheCommand(),
 		newVerifyCommand(),
 		newFuzzCommand(),
+		newProfileCommand(),
 		newTestCommand(),
 		newGradeCommand(),
 		newSuiteCommand(),

@@ -72,7 +72,7 @@ func (p *profiler) limit() time.Duration { return time.Minute + 2*p.Headers.Time
 
 // time samples the kernel, the baseline and uirjit's own plans by turns. A disturbance only adds time, so the least counts.
 func (p *profiler) time(ctx context.Context) error {
-	const leastRounds, mostRounds = 2, 12
+	const leastRounds, mostRounds = 2, 9
 	const ifIdle, ifBusy = 2 * time.Second, 15 * time.Second // a busy machine needs the rounds most
 	program, kernels := p.kernel.program, []*CKernel{p.kernel}
 	for _, options := range []native.Options{

@@ -17,7 +17,7 @@ import (
 var samplerSource string
 
 const (
-	enoughSamples = 3000
+	enoughSamples = 2000
 	maxSamples    = 1 << 16
 	stackDepth    = 5
 )
