@@ -56,7 +56,7 @@ func (a logAxis) fraction(value float64) float64 {
 	return math.Log(value/a.low) / math.Log(a.high/a.low)
 }
 
-// eachTick labels the powers of ten, and on a short axis their multiples by 2 and 5.
+// eachTick labels the powers of ten, and on a short axis their multiples by 2 and 5, or all their multiples.
 func (a logAxis) eachTick(tick func(value float64, label string)) {
 	if a.binary {
 		for value := 1; float64(value) <= a.high; value *= 2 {
@@ -69,7 +69,7 @@ func (a logAxis) eachTick(tick func(value float64, label string)) {
 	for exponent := int(math.Floor(math.Log10(a.low))); math.Pow10(exponent) <= a.high; exponent++ {
 		for digit := 1.0; digit < 10; digit++ {
 			value, label := digit*math.Pow10(exponent), ""
-			if digit == 1 || a.high/a.low < 100 && (digit == 2 || digit == 5) {
+			if digit == 1 || a.high/a.low < 5 || a.high/a.low < 100 && (digit == 2 || digit == 5) {
 				label = strconv.FormatFloat(value, 'f', max(-exponent, 0), 64)
 			}
 			if a.low <= value && value <= a.high {
