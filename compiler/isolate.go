@@ -37,11 +37,7 @@ func (p *Program) Isolate(ctx context.Context, inputs []Data, try func(*Program,
 	if _, err := p.bind(inputs); err != nil {
 		return nil, err
 	}
-	raw := make([][]byte, len(inputs))
-	for i, data := range inputs {
-		raw[i] = data.Bytes
-	}
-	result := isolate.Run(ctx, p.checked, p.text, raw, func(text string, sets [][][]byte) Trial {
+	result := isolate.Run(ctx, p.checked, p.text, untyped(inputs), func(text string, sets [][][]byte) Trial {
 		edited, err := p.withText(ctx, text)
 		if err != nil || edited.runnable() != nil {
 			return Trial{Inconclusive: true}
@@ -52,6 +48,33 @@ func (p *Program) Isolate(ctx context.Context, inputs []Data, try func(*Program,
 		}
 		return try(edited, typed)
 	})
+	return p.isolation(ctx, result)
+}
+
+// IsolateAsserts is like [Program.Isolate], for a compiler that fails a program whose asserts hold. Each program that it
+// gives to try has one assert, which holds. The result is nil if no asserted value fails by itself.
+func (p *Program) IsolateAsserts(ctx context.Context, try func(*Program) Trial) (*Isolation, error) {
+	declared, err := p.Initial()
+	if err != nil {
+		return nil, err
+	}
+	return p.isolation(ctx, isolate.RunAsserts(ctx, p.checked, p.text, untyped(declared), func(text string) Trial {
+		edited, err := p.withText(ctx, text)
+		if err != nil {
+			return Trial{Inconclusive: true}
+		}
+		return try(edited)
+	}))
+}
+
+func untyped(data []Data) (buffers [][]byte) {
+	for _, d := range data {
+		buffers = append(buffers, d.Bytes)
+	}
+	return buffers
+}
+
+func (p *Program) isolation(ctx context.Context, result *isolate.Result) (*Isolation, error) {
 	if result == nil {
 		return nil, nil
 	}

@@ -14,7 +14,8 @@ import (
 	"github.com/uirjit/uirjit/native/verify"
 )
 
-// An Attempt is what a compiler made of one program. It has either a Refusal, or C and a Report.
+// An Attempt is what a compiler made of one program. It has either a Refusal, or C and a Report. Where the compiler
+// only had to check asserts, it has a Refusal for a wrong answer, and otherwise nothing.
 type Attempt struct {
 	Program *compiler.Program
 	Refusal *RenderError
@@ -23,6 +24,8 @@ type Attempt struct {
 
 	options   verify.COptions
 	rendering time.Duration
+	asserts   bool
+	week      int // of a test of asserts
 }
 
 // Verify has the compiler render a program, within the options' time limit, and checks the C as [verify.C] does.
@@ -34,10 +37,14 @@ func (c *Compiler) Verify(ctx context.Context, program *compiler.Program, option
 	return a, err
 }
 
+func defaultTime() time.Duration {
+	defaults, _ := compiler.ReadHeaders(nil)
+	return defaults.Time
+}
+
 // attempt only renders.
 func (c *Compiler) attempt(ctx context.Context, program *compiler.Program, options verify.COptions) (*Attempt, error) {
-	defaults, _ := compiler.ReadHeaders(nil)
-	options.Headers.Time = cmp.Or(options.Headers.Time, defaults.Time)
+	options.Headers.Time = cmp.Or(options.Headers.Time, defaultTime())
 	a, started := &Attempt{Program: program, options: options}, time.Now()
 	var err error
 	a.C, err = c.render(ctx, program, options.Headers.Time)
@@ -48,11 +55,16 @@ func (c *Compiler) attempt(ctx context.Context, program *compiler.Program, optio
 }
 
 // OK reports whether the kernel is verified.
-func (a *Attempt) OK() bool { return a.Refusal == nil && a.Report.OK() }
+func (a *Attempt) OK() bool { return a.Refusal == nil && (a.asserts || a.Report.OK()) }
 
 // String gives the evidence, and a last line with the verdict.
 func (a *Attempt) String() string {
-	if a.Refusal != nil {
+	switch {
+	case a.asserts && a.OK():
+		return "passed"
+	case a.asserts:
+		return a.Refusal.Error() + "\nfailed: every assert holds"
+	case a.Refusal != nil:
 		return a.Refusal.Error() + "\nfailed: the compiler gave no C"
 	}
 	return a.Report.String()
@@ -77,7 +89,7 @@ type symptom string
 const wrongBits symptom = "wrong bits"
 
 var (
-	particulars = regexp.MustCompile(`%\w+|0x[0-9a-f]+|\b[a-z_]*\d\w*\b(?:[\s,.\-]+\d+)*|-\d+`)
+	particulars = regexp.MustCompile(`%\w+|-?\b[a-z_]*\d\w*\b(?:[\s,.\-]+\d+)*`)
 	opWithDigit = regexp.MustCompile(`^(exp2|log2|f32|i32)$`)
 	cError      = regexp.MustCompile(`error: .*`)
 	quoted      = regexp.MustCompile(`'[^']*'`)
@@ -101,7 +113,9 @@ func (a *Attempt) symptom() symptom {
 	if a.Refusal != nil {
 		stderr := a.Refusal.Stderr
 		frames := append([]string{""}, pythonFrame.FindAllString(stderr, -1)...)
-		if a.timedOut() { // it was stopped anywhere
+		if a.asserts && (strings.Contains(stderr, "assert failed:") || strings.Contains(a.Refusal.Cause, string(compiler.Mismatch))) {
+			return wrongBits
+		} else if a.timedOut() { // it was stopped anywhere
 			return symptom(generalize(a.Refusal.Cause))
 		}
 		return symptom(generalize(paragraphs(a.Refusal.Cause, causeLine.FindString(stderr), lastLine(stderr))) + frames[len(frames)-1])
@@ -116,7 +130,7 @@ func (a *Attempt) symptom() symptom {
 	case f.Mismatch != nil:
 		return symptom(f.Verdict.String())
 	default:
-		return symptom(fmt.Sprint(f.Verdict, strings.ReplaceAll(generalize(f.Message), "-_", "_")))
+		return symptom(fmt.Sprint(f.Verdict, generalize(f.Message)))
 	}
 }
 

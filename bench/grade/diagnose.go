@@ -38,6 +38,9 @@ func (c *Compiler) Diagnose(ctx context.Context, failed *Attempt, budget time.Du
 	}
 	searching, cancel := context.WithTimeout(ctx, cmp.Or(budget, DefaultDiagnosisTime))
 	defer cancel()
+	if failed.asserts {
+		return s.diagnoseAsserts(ctx, searching, failed)
+	}
 	// A quick search compares bits and nothing else. If that leads to another fault, a thorough one follows.
 	for s.quick = s.symptom == wrongBits; ; s.quick = false {
 		isolation, err := failed.Program.Isolate(searching, inputs.Data, func(p *compiler.Program, sets [][]compiler.Data) compiler.Trial {
@@ -94,7 +97,7 @@ func (s *search) try(ctx context.Context, program *compiler.Program, sets [][]co
 
 func (s *search) judge(a *Attempt) compiler.Trial {
 	found := a.symptom()
-	return compiler.Trial{Fails: found == s.symptom, Inconclusive: found != s.symptom && (found != "" || len(a.Report.Run) == 0)}
+	return compiler.Trial{Fails: found == s.symptom, Inconclusive: found != s.symptom && !a.OK() && (found != "" || len(a.Report.Run) == 0)}
 }
 
 // inputs copies a set, and fills the outputs that the program does not read if the symptom needs that.

@@ -121,6 +121,7 @@ func TestSymptoms(t *testing.T) {
 	}
 	for _, alike := range [][2]symptom{
 		{crash("7", "KeyError: '%x'"), crash("7", "KeyError: '%y_out'")},
+		{crash("7", "ValueError: -2.5 at index -1"), crash("7", "ValueError: 3.0 at index 12")},
 		{crash("7", "ValueError: shape (4, 16, 3)"), crash("7", "ValueError: shape (2, 3)")},
 	} {
 		if alike[0] != alike[1] {

@@ -59,10 +59,19 @@ func (d *Diagnosis) with(isolation *compiler.Isolation, small *Attempt, outOfTim
 		if f := small.finding(); f != nil {
 			d.Evidence = f.Error()
 		} else {
-			d.Evidence = paragraphs(small.Refusal.Cause, lastLine(small.Refusal.Stderr))
+			d.Evidence = paragraphs(small.Refusal.Cause, briefly(small.Refusal.Stderr))
 		}
 	}
 	return d
+}
+
+// briefly keeps only the end of a traceback, which has been shown once for the whole program.
+func briefly(stderr string) string {
+	const mostLines = 6
+	if strings.Count(stderr, "\n") < mostLines {
+		return stderr
+	}
+	return lastLine(stderr)
 }
 
 // String names the statement, and shows the small program if it is short.
@@ -72,7 +81,7 @@ func (d *Diagnosis) String() string {
 	name := func(format string, s compiler.Statement) {
 		lines = append(lines, text.Short(fmt.Sprintf("%s:%d: "+format, d.File, s.Line, s.Text)))
 	}
-	if d.Culprit != nil && d.whole.Refusal != nil {
+	if d.Culprit != nil && d.whole.Refusal != nil && !d.whole.asserts {
 		name("the first statement that the compiler fails on is %s", *d.Culprit)
 	} else if d.Culprit != nil {
 		name("the first statement that goes wrong is %s", *d.Culprit)
@@ -121,7 +130,7 @@ func (d *Diagnosis) Save(dir string) (err error) {
 	}
 	files[wholeKernel] = d.whole.C
 	if d.small != nil {
-		files[smallProgram], files[smallKernel] = []byte("# render\n"+d.Program), d.small.C
+		files[smallProgram], files[smallKernel] = []byte(d.header()+d.Program), d.small.C
 	}
 	if err := keepFiles(dir, files, d.File); err != nil {
 		return err
@@ -130,6 +139,14 @@ func (d *Diagnosis) Save(dir string) (err error) {
 		return nil
 	}
 	return verify.SaveInputs(filepath.Join(dir, smallInputs), d.small.Program, *d.small.finding().Inputs)
+}
+
+// header makes the small program a test of the kind that failed. A test of asserts needs none.
+func (d *Diagnosis) header() string {
+	if d.whole.asserts {
+		return ""
+	}
+	return "# render\n"
 }
 
 // keepFiles writes the files that are not empty, and removes what an earlier run left under the names of the others. It

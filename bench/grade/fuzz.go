@@ -3,6 +3,7 @@ package grade
 import (
 	"cmp"
 	"context"
+	"errors"
 	"iter"
 	"regexp"
 	"runtime"
@@ -30,12 +31,14 @@ type FuzzCase struct {
 
 // Fuzz yields one random program after another, verified. The limit on the size of the C and the rule against loops do
 // not apply. A program that has no result on any input is left out. An error ends the sequence.
+//
+// Week 1 has no render. Its programs are tests with an assert that holds, which the compiler must pass.
 func (c *Compiler) Fuzz(ctx context.Context, options FuzzOptions) iter.Seq2[FuzzCase, error] {
-	checks := verify.COptions{Timed: true, Threads: runtime.GOMAXPROCS(0), Headers: compiler.Headers{Time: options.Time}}
+	checks := verify.COptions{Timed: true, Threads: runtime.GOMAXPROCS(0), Headers: compiler.Headers{Time: cmp.Or(options.Time, defaultTime())}}
 	return func(yield func(FuzzCase, error) bool) {
-		_, err := verify.RandomProgram(ctx, compiler.FirstEdition, options.Week, options.Seed)
+		_, err := verify.RandomProgram(ctx, compiler.SecondEdition, options.Week, options.Seed)
 		if err == nil && options.Edition == 0 {
-			options.Edition, err = c.edition(ctx, checks)
+			options.Edition, err = c.edition(ctx, options.Week, checks)
 		}
 		for seed := options.Seed; err == nil; {
 			batch := make([]FuzzCase, runtime.GOMAXPROCS(0))
@@ -60,7 +63,13 @@ func (c *Compiler) Fuzz(ctx context.Context, options FuzzOptions) iter.Seq2[Fuzz
 
 func (c *Compiler) fuzzOne(ctx context.Context, options FuzzOptions, seed uint64, checks verify.COptions) (*Attempt, error) {
 	program, err := verify.RandomProgram(ctx, options.Edition, options.Week, seed)
-	if err == nil {
+	if err == nil && options.Week == 1 {
+		a, err := c.checkAsserts(ctx, program, 1, checks.Headers.Time)
+		if errors.Is(err, errNoMatch) { // it is over a budget
+			return nil, nil
+		}
+		return a, err
+	} else if err == nil {
 		err = checkDefined(ctx, program, seed)
 	}
 	if hasNoResult(err) {
@@ -72,7 +81,9 @@ func (c *Compiler) fuzzOne(ctx context.Context, options FuzzOptions, seed uint64
 	return c.Verify(ctx, program, checks)
 }
 
-// copyProbe is spelled differently in the two editions, and needs only the first week of render.
+// These are spelled differently in the two editions. One needs only week 1, and the other only the first week of render.
+const assertProbe = "%two = const 2\n%ok = assert %two 2\n"
+
 const copyProbe = `%x = buffer 2 dtype=i32 slot=0 data=[1 2]
 %first = shrink %x 0 shape=[]
 %second = shrink %x 1 shape=[]
@@ -82,8 +93,12 @@ const copyProbe = `%x = buffer 2 dtype=i32 slot=0 data=[1 2]
 `
 
 // edition returns the one in which the compiler gets a small program right, or else renders it at all, or else the first.
-func (c *Compiler) edition(ctx context.Context, checks verify.COptions) (compiler.Edition, error) {
-	first, err := compiler.Parse(ctx, "probe.uir", []byte(copyProbe))
+func (c *Compiler) edition(ctx context.Context, week int, checks verify.COptions) (compiler.Edition, error) {
+	probe, try := copyProbe, func(p *compiler.Program) (*Attempt, error) { return c.Verify(ctx, p, checks) }
+	if week == 1 {
+		probe, try = assertProbe, func(p *compiler.Program) (*Attempt, error) { return c.checkAsserts(ctx, p, week, checks.Headers.Time) }
+	}
+	first, err := compiler.Parse(ctx, "probe.uir", []byte(probe))
 	if err != nil {
 		return 0, err
 	}
@@ -93,7 +108,7 @@ func (c *Compiler) edition(ctx context.Context, checks verify.COptions) (compile
 		if err != nil {
 			return 0, err
 		}
-		if a, err := c.Verify(ctx, program, checks); err != nil || a.OK() {
+		if a, err := try(program); err != nil || a.OK() {
 			return edition, err
 		} else if a.Refusal == nil {
 			rendered = cmp.Or(rendered, edition)

@@ -162,7 +162,7 @@ func (j *judge) run(ctx context.Context, candidate examinee, t *test) (Result, e
 	spent := time.Since(started)
 	if errors.As(err, new(*submission.Failure)) || err == nil {
 		var keeping error
-		result.Diagnosis, keeping = j.quick.keep(ctx, candidate, t, given.attempt)
+		result.Diagnosis, keeping = j.quick.keep(ctx, candidate, t, given.attempt, err == nil)
 		err = cmp.Or(keeping, err)
 	}
 	j.machine.RUnlock()

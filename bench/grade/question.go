@@ -35,8 +35,7 @@ func (j *judge) newTest(ctx context.Context, c *suite.Case) (*test, error) {
 	if c.Edition == compiler.SecondEdition { // a test is of one kind there, and only a render test sets its own time
 		t.Expect, t.Simplify = "", t.Simplify && !t.Render
 		if !t.Render {
-			defaults, _ := compiler.ReadHeaders(nil)
-			t.Time = defaults.Time
+			t.Time = defaultTime()
 		}
 	}
 	// Week 1's outcome does not depend on the full language, and its tests of budgets can be costly to parse in it.

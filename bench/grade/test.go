@@ -60,7 +60,7 @@ type TestOptions struct {
 	// Budget, if not 0, is about how long all timing may take. Each timed test gets an equal share, and however short
 	// that is, the fewest samples that give an interval.
 	Budget time.Duration
-	// Diagnose has each failure to render rightly diagnosed, and saved in Keep or else in a new temporary folder.
+	// Diagnose has each wrong kernel, and each denial of asserts that hold, diagnosed, and saved in Keep or else in a new temporary folder.
 	Diagnose bool
 	// Keep, if not empty, is a folder that gets a folder for each test, with the files that the compiler got and its C.
 	Keep string

@@ -28,7 +28,8 @@ func newFuzzCommand() *cobra.Command {
 		Long: `Have a compiler render random programs, and verify each. At the first failure, name the
 statement that goes wrong, shrink the program, and save it with its C.
 
-With --week N, from 2 to 7, the programs use only what the course has taught by that week.
+With --week N, from 1 to 7, the programs use only what the course has taught by that week.
+Week 1 has no render, so its programs are tests with an assert.
 They are in --edition's edition, or else in the one that the compiler reads.`,
 		Example: `  uirjit fuzz --compiler "python3 mycc.py" --week 4
   uirjit fuzz --compiler ./mycc --budget 10m --keep-going --save bugs`,

@@ -31,8 +31,8 @@ The whole suite is of one edition: --edition's, the rubric's, or the one that it
 show. A test's week is that of the nearest weekN folder above it, or else --week's. The
 embedded suite comes in the edition that the compiler reads.
 
-With -v, each failure to render rightly is traced to a statement and shrunk, as by
-verify --compiler.`,
+With -v, each wrong kernel, and each denial of asserts that hold, is traced to a
+statement and shrunk, as by verify --compiler.`,
 		Example: `  uirjit test tests/ --compiler "python3 mycc.py"
   uirjit test --compiler ./mycc -k matmul -v
   uirjit test --compiler ./mycc --no-timing --keep kept --format json

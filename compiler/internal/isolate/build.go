@@ -218,19 +218,25 @@ func (w *writer) load(name string, t tensor) string {
 	return buffer[1:]
 }
 
+// part returns as much of a value as a probe asks for.
+func (w *writer) part(p probe, value string, shape ir.Shape) string {
+	if len(p.at) == 0 {
+		return value
+	}
+	operands := []string{value}
+	for axis, i := range p.at {
+		operands = append(operands, strconv.Itoa(min(i, shape[axis]-1)))
+	}
+	return w.add(p.name+"_part", "index", edition.Fields{}, operands...)
+}
+
 // store writes out a probe of the node, and returns its buffer's name.
 func (w *writer) store(p probe, n *ir.Node) string {
 	value, shape, none := "%"+p.name, n.Shape[len(p.at):], edition.Fields{}
 	if n.Op.IsMemory() {
 		value = w.add(p.name+"_loaded", "load", none, value)
 	}
-	if len(p.at) > 0 {
-		operands := []string{value}
-		for axis, i := range p.at {
-			operands = append(operands, strconv.Itoa(min(i, n.Shape[axis]-1)))
-		}
-		value = w.add(p.name+"_part", "index", none, operands...)
-	}
+	value = w.part(p, value, n.Shape)
 	if len(shape) > 1 {
 		value = w.add(p.name+"_flat", "reshape", shaped(shape.Size()), value)
 	}

@@ -11,6 +11,7 @@
 package isolate
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -43,11 +44,13 @@ type Result struct {
 type failure struct {
 	*program
 	wrong map[int]int
+	test  *program // where asserts are tried, the one that fails
 }
 
 type search struct {
-	ctx  context.Context
-	test Test
+	ctx         context.Context
+	test        Test
+	testAsserts func(text string) Outcome // if not nil, it takes the place of test
 
 	flatten bool // the program shows that the compiler should know reshape
 	calls   []Origin
@@ -55,23 +58,31 @@ type search struct {
 
 // Run returns nil if the failure does not survive respelling the program.
 func Run(ctx context.Context, checked *check.Program, text string, inputs [][]byte, test Test) *Result {
+	s, whole := newSearch(ctx, checked, text, inputs)
+	s.test = test
+	if f := s.start(whole, checked); f != nil {
+		return s.isolate(f)
+	}
+	return nil
+}
+
+func newSearch(ctx context.Context, checked *check.Program, text string, inputs [][]byte) (*search, draft) {
 	whole := draft{edition: checked.Edition, statements: parse(checked.Edition, text), data: contents{}, keepSlots: true}
 	for i, buffer := range checked.Buffers {
 		whole.data[buffer.Name] = inputs[i]
 	}
-	s := &search{ctx: ctx, test: test}
-	s.flatten = slices.ContainsFunc(checked.Written(), func(n *ir.Node) bool { return n.Op == ir.Reshape || n.Op == ir.Permute || n.Op == ir.Pad })
-	f := s.start(whole, checked)
-	if f == nil {
-		return nil
-	}
+	moves := func(n *ir.Node) bool { return n.Op == ir.Reshape || n.Op == ir.Permute || n.Op == ir.Pad }
+	return &search{ctx: ctx, flatten: slices.ContainsFunc(checked.Written(), moves)}, whole
+}
+
+func (s *search) isolate(f *failure) *Result {
 	if f.isLarge() {
 		f = (&shrinker{search: s, best: f}).keepingRemainders()
 	}
 	result := new(Result)
 	for range 2 {
 		culprit, located := s.locate(f, func(statement) bool { return true })
-		if ctx.Err() != nil || result.Culprit != nil && located.named(culprit).origin == result.Culprit {
+		if s.ctx.Err() != nil || result.Culprit != nil && located.named(culprit).origin == result.Culprit {
 			break
 		}
 		result.Culprit, result.Calls = located.named(culprit).origin, s.calls
@@ -81,7 +92,8 @@ func Run(ctx context.Context, checked *check.Program, text string, inputs [][]by
 			break
 		}
 	}
-	result.Text, result.Length, result.Inputs = f.text, f.length, f.buffers(f.data)
+	small := cmp.Or(f.test, f.program)
+	result.Text, result.Length, result.Inputs = small.text, small.length, small.buffers(f.data)
 	return result
 }
 
@@ -128,7 +140,10 @@ func (s *search) try(p *program, variations ...contents) (*failure, Outcome) {
 	if p == nil || len(p.statements) == 0 || s.ctx.Err() != nil || ir.CheckMemory(p.checked.Buffers) != nil {
 		return nil, Outcome{Inconclusive: true}
 	}
-	if variations == nil {
+	if s.testAsserts != nil {
+		p.data = p.data.with(append(variations, nil)[0])
+		return s.tryAsserts(p)
+	} else if variations == nil {
 		variations = []contents{nil}
 	}
 	sets := make([][][]byte, len(variations))
@@ -140,7 +155,7 @@ func (s *search) try(p *program, variations ...contents) (*failure, Outcome) {
 		return nil, outcome
 	}
 	p.data = p.data.with(variations[outcome.Set])
-	return &failure{p, outcome.Wrong}, outcome
+	return &failure{program: p, wrong: outcome.Wrong}, outcome
 }
 
 func (s *search) fails(d draft, variations ...contents) *failure {

@@ -54,7 +54,7 @@ func (s *search) locate(f *failure, eligible func(statement) bool) (string, *fai
 func (l *locator) probesOf(name string) (probes []probe) {
 	const mostRows = 16
 	shape := l.node(name).Shape
-	if l.flatten || len(shape) < 2 {
+	if l.flatten || len(shape) < 2 || l.testAsserts != nil {
 		return []probe{{name: name}}
 	}
 	outer := shape[:len(shape)-1]

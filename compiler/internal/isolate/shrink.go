@@ -31,7 +31,9 @@ func (s *search) shrink(f *failure, culprit string) *failure {
 		k = &shrinker{search: s, best: f, culprit: culprit, careful: true}
 		k.run()
 	}
-	k.declareInputs()
+	if s.testAsserts == nil {
+		k.declareInputs()
+	}
 	return k.best
 }
 
@@ -144,7 +146,7 @@ func (p *program) canCut(name string) bool {
 
 // cutOperands is the step that most often does nearly all.
 func (k *shrinker) cutOperands() {
-	p := k.best.withListsNamed(k.ctx, k.culprit)
+	p := cmp.Or(k.best.withListsNamed(k.culprit).build(k.ctx), k.best.program)
 	names := slices.DeleteFunc(p.named(k.culprit).uses(), func(name string) bool { return !p.canCut(name) })
 	if len(names) > 0 {
 		k.adopt(p.cut(k.ctx, slices.Compact(slices.Sorted(slices.Values(names)))...), k.shorter)
@@ -152,16 +154,16 @@ func (k *shrinker) cutOperands() {
 }
 
 // withListsNamed gives a statement of its own to each stack that a statement writes in brackets.
-func (p *program) withListsNamed(ctx context.Context, name string) *program {
-	st, d, namer := p.named(name), p.draft, p.namer()
-	operands := slices.Clone(st.operands(p.edition))
+func (d draft) withListsNamed(name string) draft {
+	st, namer := d.named(name), d.namer()
+	operands := slices.Clone(st.operands(d.edition))
 	for i, operand := range operands {
 		if operand.IsList && st.word != "" && namesIn(operand) != nil {
 			list := statement{name: namer.fresh(name + "_items"), atoms: []syntax.Atom{operand}}
 			d, operands[i] = d.with(list), reference(list.name)
 		}
 	}
-	return cmp.Or(d.with(st.withOperands(p.edition, operands...)).build(ctx), p)
+	return d.with(st.withOperands(d.edition, operands...))
 }
 
 func (k *shrinker) dropStatements() {

@@ -93,7 +93,7 @@ func (g *generator) as(dtype dtype, x value) value {
 
 func (g *generator) numeric(x value) value {
 	if x.dtype == boolean {
-		return g.as(oneOf(g, f32, i32), x)
+		return g.as(g.anyNumber(), x)
 	}
 	return x
 }

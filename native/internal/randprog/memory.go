@@ -34,6 +34,9 @@ func (g *generator) alloc(dtype dtype, n int) *memory {
 
 // input loads a new buffer, or a part of one.
 func (g *generator) input(dtype dtype, shape []int) value {
+	if g.week < memoryWeek {
+		return g.literal(dtype, 3)
+	}
 	m := g.buffer(dtype, size(shape)+oneOf(g, 0, 0, 0, 1, 5), true)
 	g.memories = append(g.memories, m)
 	if len(shape) == 0 {

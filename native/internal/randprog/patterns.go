@@ -105,6 +105,9 @@ func (g *generator) fanOut(x value) value {
 
 // call builds a body over params like x, and calls it.
 func (g *generator) call(x value) value {
+	if g.week == FirstWeek {
+		return g.scalarCall(x)
+	}
 	arguments := []value{g.flatten(x), g.source(g.anyDType(), nil)}
 	var limits []value
 	if g.edition == Second && arguments[1].dtype != f32 && !g.oneIn(4) {
@@ -122,6 +125,13 @@ func (g *generator) call(x value) value {
 		arguments = append(arguments, g.recent())
 	}
 	return g.like(body, "call %s %s", body, spaced(arguments))
+}
+
+func (g *generator) scalarCall(x value) value {
+	y := g.source(g.anyDType(), nil)
+	params := []value{g.like(y, "%s", g.edition.param(1, y)), g.like(x, "%s", g.edition.param(0, x))}
+	body := g.within(callBody, g.between(1, 3), params...)
+	return g.like(body, "call %s %s %s", body, x, y)
 }
 
 // limited returns a scalar made from x, and limits that its interval lies within. If they start at 0, they end at most.

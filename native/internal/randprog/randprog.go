@@ -74,7 +74,7 @@ var (
 )
 
 // Small generates a program of many statements on small values, with declared data. It keeps to the ops that the course
-// has taught by a week, from FirstWeek to LastWeek.
+// has taught by a week, from FirstWeek to LastWeek. With no memory yet, a program of the first has a scalar %out.
 func Small(e Edition, week int, seed uint64) Program { return generate(e, small, week, seed) }
 
 // Large generates a program of a few statements on values large enough for tiles, packing and threads.
@@ -84,7 +84,11 @@ func generate(e Edition, s scale, week int, seed uint64) Program {
 	g := &generator{random: rand.New(rand.NewPCG(seed, 0)), edition: e, week: week, scale: s, used: map[string]bool{}}
 	g.keep(g.input(g.anyDType(), g.newShape()))
 	g.run(g.between(1, s.length))
-	g.storeResults()
+	if week < memoryWeek {
+		g.onlyLast()
+	} else {
+		g.storeResults()
+	}
 	return Program{e, g.program}
 }
 
@@ -119,7 +123,12 @@ func (g *generator) oneIn(n int) bool { return g.below(n) == n-1 }
 
 func oneOf[T any](g *generator, choices ...T) T { return choices[g.below(len(choices))] }
 
-func (g *generator) anyDType() dtype { return oneOf(g, f32, f32, f32, f32, i32, i32, boolean) }
+func (g *generator) anyDType() dtype {
+	if !g.hasFloats() {
+		return oneOf(g, i32, i32, i32, boolean)
+	}
+	return oneOf(g, f32, f32, f32, f32, i32, i32, boolean)
+}
 
 // extent draws the size of an axis, no more than most.
 func (g *generator) extent(most int) int {
@@ -217,7 +226,7 @@ func (g *generator) steps() []step {
 		from(FirstWeek, (*generator).call)
 	}
 	if g.scope == topLevel {
-		from(FirstWeek, (*generator).overwrite, (*generator).overwrite)
+		from(memoryWeek, (*generator).overwrite, (*generator).overwrite)
 		from(loopWeek, (*generator).loop, (*generator).loop, (*generator).slide)
 		from(movementWeek, (*generator).fanOut)
 		from(sugarWeek, (*generator).gradient)

@@ -26,7 +26,7 @@ func parse(ctx context.Context, edition Edition, text string) (*compiler.Program
 func TestProgramsAreValidAndInterpret(t *testing.T) {
 	for seed := range uint64(400) {
 		edition := editions[seed%2]
-		random := Small(edition, FirstWeek+int(seed/2)%(LastWeek-FirstWeek+1), seed)
+		random := Small(edition, FirstWeek+int(seed/2)%LastWeek, seed)
 		if seed%25 == 0 {
 			random = Large(edition, seed)
 		}

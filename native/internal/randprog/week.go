@@ -5,9 +5,10 @@ import (
 	"strings"
 )
 
-// The weeks of the course in which a compiler learns to render something new.
+// The weeks of the course in which a compiler learns something new.
 const (
-	FirstWeek    = 2 // scalars, calls and memory
+	FirstWeek    = 1 // scalars and calls
+	memoryWeek   = 2
 	loopWeek     = 3
 	vectorWeek   = 4
 	movementWeek = 5
@@ -16,6 +17,7 @@ const (
 )
 
 var newWords = map[int][]string{
+	memoryWeek:   strings.Fields("buffer alloc shrink load store after"),
 	loopWeek:     {"range", "end"},
 	vectorWeek:   {"expand", "reduce", "stage"},
 	movementWeek: {"reshape", "permute", "pad"},
@@ -34,6 +36,30 @@ func (g *generator) taught(words ...string) string {
 	})...)
 }
 
+// hasFloats is false for the narrow language of the second edition's week 1.
+func (g *generator) hasFloats() bool { return g.week > FirstWeek || g.edition == First }
+
+func (g *generator) anyNumber() dtype {
+	if g.hasFloats() {
+		return oneOf(g, f32, i32)
+	}
+	return i32
+}
+
+// onlyLast names the last value %out, and drops what it does not need, as a test of asserts must.
+func (g *generator) onlyLast() {
+	last := g.pool[len(g.pool)-1]
+	words := []string{"where", "true", last.name, last.name}
+	g.program = append(g.program, statement{value: value{"%out", last.dtype, nil}, words: words})
+	needed := map[string]bool{"%out": true}
+	for _, s := range slices.Backward(g.program) {
+		for _, word := range s.words {
+			needed[word] = needed[word] || needed[s.name]
+		}
+	}
+	g.program = slices.DeleteFunc(g.program, func(s statement) bool { return !needed[s.name] })
+}
+
 // mostAxes is the highest rank of the values that steps start from. With no reshape, only a vector can be stored.
 func (g *generator) mostAxes() int {
 	switch {
@@ -47,7 +73,7 @@ func (g *generator) mostAxes() int {
 
 // narrowed takes axes off a step's result until the week's ops can work on it.
 func (g *generator) narrowed(x value) value {
-	if len(x.shape) == 1 && g.mostAxes() == 0 && g.scope == topLevel {
+	if len(x.shape) == 1 && g.mostAxes() == 0 && g.scope == topLevel && g.week >= memoryWeek {
 		g.output(x) // or all but one element would go unseen
 	}
 	for g.week < movementWeek && len(x.shape) > g.mostAxes() {
