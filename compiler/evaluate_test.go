@@ -21,6 +21,8 @@ type evaluator struct {
 	// read a task that has read it.
 	task          int
 	changed, read map[*uint32]int
+	// source has the element that a lane was loaded from. It counts as read once it is used, since shuffles discard some.
+	source map[*uint32]*uint32
 }
 
 func evaluate(program *loops.Program, buffers [][]uint32) (err error) {
@@ -52,17 +54,37 @@ func (m *evaluator) load(a *loops.Array, at, n int) []uint32 {
 		return a.Values[at : at+n]
 	}
 	elements := m.arrays[a][:a.Len:a.Len][at : at+n]
+	lanes := slices.Clone(elements)
 	for i := 0; i < n && m.task != 0; i++ {
-		if m.read[&elements[i]] == 0 {
-			m.read[&elements[i]] = m.task
+		m.source[&lanes[i]] = &elements[i]
+	}
+	return lanes
+}
+
+func (m *evaluator) use(lanes []uint32) []uint32 {
+	for i := 0; i < len(lanes) && m.task != 0; i++ {
+		if element := m.source[&lanes[i]]; element != nil && m.read[element] == 0 {
+			m.read[element] = m.task
 		}
 	}
-	return slices.Clone(elements)
+	return lanes
+}
+
+// moved returns the lanes that pick names, of several vectors side by side.
+func (m *evaluator) moved(vectors [][]uint32, n int, pick func(lane int) int) []uint32 {
+	lanes, width := make([]uint32, n), len(vectors[0])
+	for i := range lanes {
+		from := &vectors[pick(i)/width][pick(i)%width]
+		if lanes[i] = *from; m.task != 0 {
+			m.source[&lanes[i]] = m.source[from]
+		}
+	}
+	return lanes
 }
 
 // store lets tasks overlap only by storing what is there already.
 func (m *evaluator) store(a *loops.Array, at int, values []uint32) {
-	for i, value := range values {
+	for i, value := range m.use(values) {
 		element := &m.arrays[a][at+i]
 		if m.task != 0 && *element != value {
 			for _, other := range []int{m.changed[element], m.read[element]} {
@@ -94,7 +116,7 @@ func (m *evaluator) block(body []loops.Stmt) {
 		case loops.Assign:
 			m.locals[s.Local] = m.value(s.Value)
 		case loops.Symbol:
-			m.vars[s.Var] = int(int32(m.value(s.Value)[0]))
+			m.vars[s.Var] = int(int32(m.use(m.value(s.Value))[0]))
 		case loops.Bind:
 			if s.Index != nil {
 				m.vars[s.Atom] = m.index(s.Index)
@@ -106,7 +128,7 @@ func (m *evaluator) block(body []loops.Stmt) {
 				m.index(span.Index)
 			}
 			terms := m.load(s.Terms.Array, m.index(s.Terms.Index), s.Terms.Len)[m.index(s.Skip):]
-			m.store(s.Total, 0, foldAll(ir.Add, ir.F32, slices.Concat(m.load(s.Total, 0, 1), terms)))
+			m.store(s.Total, 0, foldAll(ir.Add, ir.F32, slices.Concat(m.use(m.load(s.Total, 0, 1)), m.use(terms))))
 		case *loops.Call:
 			callee := &evaluator{arrays: map[*loops.Array][]uint32{}, locals: map[*loops.Local][]uint32{}, vars: map[*affine.Var]int{}}
 			for i, span := range slices.Concat(s.Reads, s.Writes) {
@@ -146,7 +168,7 @@ func (m *evaluator) loop(loop loops.For) {
 	if m.task != 0 {
 		panic("parallel loops nest")
 	}
-	m.changed, m.read = map[*uint32]int{}, map[*uint32]int{}
+	m.changed, m.read, m.source = map[*uint32]int{}, map[*uint32]int{}, map[*uint32]*uint32{}
 	for m.task = count; m.task > 0; m.task-- {
 		m.vars[loop.Var] = m.task - 1
 		m.block(loop.Body)
@@ -171,7 +193,9 @@ func foldAll(op ir.Op, dtype ir.DType, terms []uint32) []uint32 {
 func (m *evaluator) value(e *loops.Expr) []uint32 {
 	args := make([][]uint32, len(e.Args))
 	for i, arg := range e.Args {
-		args[i] = m.value(arg)
+		if args[i] = m.value(arg); e.Kind != loops.Shuffle && e.Kind != loops.Assemble {
+			m.use(args[i])
+		}
 	}
 	switch e.Kind {
 	case loops.Const:
@@ -187,7 +211,9 @@ func (m *evaluator) value(e *loops.Expr) []uint32 {
 	case loops.Broadcast:
 		return slices.Repeat(args[0], e.Lanes)
 	case loops.Assemble:
-		return slices.Concat(args...)
+		return m.moved(args, e.Lanes, func(lane int) int { return lane })
+	case loops.Shuffle:
+		return m.moved(args, e.Lanes, func(lane int) int { return int(e.Picks[lane]) })
 	case loops.Lane:
 		return args[0][e.Number:][:1]
 	case loops.Horizontal:
@@ -196,8 +222,6 @@ func (m *evaluator) value(e *loops.Expr) []uint32 {
 	result := make([]uint32, e.Lanes)
 	for lane := range result {
 		switch e.Kind {
-		case loops.Shuffle:
-			result[lane] = slices.Concat(args...)[e.Picks[lane]]
 		case loops.Apply:
 			operands := make([]uint32, len(args))
 			for i, arg := range args {
