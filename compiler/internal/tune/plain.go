@@ -42,7 +42,9 @@ func (p *proposal) foldOutside() {
 	terms, k := p.fold.Terms(), last(p.fold.Over)
 	best, fewest := k, jumps(terms, k)
 	for _, v := range slices.Backward(schedule.Among(p.nest.Vars, p.fold)) {
-		if n := jumps(terms, v); n < fewest && v.Extent() >= 2*minLanes {
+		n := jumps(terms, v)
+		longer := n == fewest && best != k && best.Extent() < 2*lineLanes && v.Extent() > best.Extent()
+		if (n < fewest || longer) && v.Extent() >= 2*minLanes {
 			best, fewest = v, n
 		}
 	}
