@@ -195,7 +195,8 @@ func TestRulesThatAreLifted(t *testing.T) {
 		want    Verdict
 	}{
 		{"rule_loop.c", 2, false, Verified}, {"unrolled_copy.c", 2, false, Verified}, {"rule_while.c", 2, false, BrokenRule},
-		{"rule_while.c", 0, true, Verified}, {"rule_recursion.c", 0, true, BrokenRule},
+		{"rule_while.c", 0, true, Verified}, {"rule_recursion.c", 0, true, BrokenRule}, {"rule_constructor.c", 0, true, BrokenRule},
+		{"fork.c", 0, true, BrokenRule}, {"exit.c", 0, true, Exited},
 	} {
 		s := loadSpecimen(t, "faulty/"+test.name)
 		s.options.Headers.Speed, s.options.NoRules = test.speed, test.noRules

@@ -126,7 +126,7 @@ func (p *profiler) measure(ctx context.Context, text []byte) error {
 	if err != nil {
 		return err
 	}
-	source, dialect := profile.Read(printable(string(text)), string(preprocessed)), profile.DialectOf(strings.Contains(string(macros), "#define __clang__ "))
+	source, dialect := profile.Read(string(text), string(preprocessed)), profile.DialectOf(strings.Contains(string(macros), "#define __clang__ "))
 	gathered, err := profile.New(p.kernel.program, source)
 	if err != nil {
 		return err
@@ -168,6 +168,12 @@ func (p *profiler) measure(ctx context.Context, text []byte) error {
 		}
 	}
 	gathered.Fill(p.report)
+	for i, loop := range p.report.Loops {
+		p.report.Loops[i].Source, p.report.Loops[i].Remark = printable(loop.Source), printable(loop.Remark)
+	}
+	for i, change := range p.report.Changes {
+		p.report.Changes[i].Text = printable(change.Text)
+	}
 	return nil
 }
 
