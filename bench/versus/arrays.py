@@ -65,7 +65,7 @@ class Library(ABC, Generic[A]):
         """Halves the height and the width."""
 
     def mean(self, x: A, axes: Shape) -> A:
-        return self.sum(x, axes) * (1 / math.prod(x.shape[a] for a in axes))
+        return self.sum(x, axes) * (1 / math.prod([x.shape[a] for a in axes]))  # Inductor cannot trace a generator.
 
     def sigmoid(self, x: A) -> A:
         return 1.0 / (self.exp(x * -1.0) + 1.0)
