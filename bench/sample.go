@@ -19,6 +19,9 @@ const (
 	batchTime = 2 * time.Millisecond
 	// A call longer than warmLimit gains nothing measurable from a warm-up.
 	warmLimit = 25 * time.Millisecond
+	// The last cache takes about settleCalls passes to keep data that nearly fills it, so a warm-up has that many if they fit
+	// in maxWarmTime.
+	settleCalls, maxWarmTime = 16, 8 * time.Millisecond
 	// The first call pays for faulting its temporaries in, which is lost in one longer than coldLimit. That is kept as a sample.
 	coldLimit = time.Second
 	// A variant whose call is shorter than quickCall gets enough samples for an interval, whatever the budget.
@@ -51,13 +54,14 @@ func newSampler(run batch, first time.Duration) (*sampler, error) {
 		return nil, err
 	}
 	s.quick = s.cost < quickCall
-	warm := s.cost < warmLimit
-	if warm {
-		s.cost *= 2
+	warmCalls := 0
+	if s.cost < warmLimit {
+		warmCalls = max(s.calls, min(settleCalls, int(maxWarmTime*time.Duration(s.calls)/max(s.cost, 1))))
+		s.cost += s.cost * time.Duration(warmCalls) / time.Duration(s.calls)
 	}
 	s.take = func(cold bool) (float64, error) {
-		if cold && warm {
-			if _, _, err := run(s.calls); err != nil {
+		if cold && warmCalls > 0 {
+			if _, _, err := run(warmCalls); err != nil {
 				return 0, err
 			}
 		}
