@@ -317,6 +317,9 @@ var families = []family{
 		p.accumulates = true // or it would be streamed
 		p.output(p.permute(p.input(m*n, k), 1, 0))
 	}},
+	{"rows that are whole pages", `unroll a2 by (4|16); .*vectorize`, "f32", [3]int{53, 1, 1}, func(p *tensors, m, k, n int) {
+		p.output(p.matmul(p.input(m, 1024*k), p.input(1024*k, n)))
+	}},
 	{"tall product", `prefetch`, "f32", [3]int{301, 41, 3}, func(p *tensors, m, k, n int) {
 		p.output(p.matmul(p.input(m, k), p.input(k, n)))
 	}},

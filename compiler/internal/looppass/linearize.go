@@ -255,6 +255,19 @@ func localFor(e *loops.Expr) *loops.Local {
 	return &loops.Local{Name: name, DType: e.DType, Lanes: e.Lanes}
 }
 
+// loadLines loads a block of half cache lines in the order of their addresses, if it fits the registers. The first cache
+// need not then keep a line from one half to the other, which it cannot do for many rows that are whole pages apart.
+func (l *linearizer) loadLines(terms []*loops.Expr) {
+	const halfLine, mostVectors = 8, 16
+	halves := slices.DeleteFunc(loops.Find(loops.Assemble, terms...), func(e *loops.Expr) bool {
+		return e.Args[0].Kind != loops.Load || e.Args[0].Lanes != halfLine || l.home(e.Vars) != len(l.scopes)-1
+	})
+	if len(halves) == mostVectors {
+		slices.SortStableFunc(halves, func(a, b *loops.Expr) int { return a.Args[0].Index.Const - b.Args[0].Index.Const })
+		l.declare(halves)
+	}
+}
+
 // folds computes folds of equal counters, in one loop, into accumulators.
 func (l *linearizer) folds(group []*loops.Expr, accumulators []*loops.Local) {
 	steps := 0
@@ -268,6 +281,7 @@ func (l *linearizer) folds(group []*loops.Expr, accumulators []*loops.Local) {
 		for _, fold := range group {
 			terms = append(terms, fold.Terms()...)
 		}
+		l.loadLines(terms)
 		l.interleave(terms)
 		// Interleaving the folds puts independent steps side by side, where the CPU can overlap them.
 		for step := range steps {

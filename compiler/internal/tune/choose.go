@@ -172,6 +172,12 @@ func (p *proposal) transposedTerms(t tile) int {
 		gain*p.cycles(p.nest, t) < p.codeCycles(code) {
 		return minLanes
 	}
+	crowded := slices.ContainsFunc(loops.Find(loops.Load, p.fold.Terms()...), func(load *loops.Expr) bool {
+		return load.Vars.Has(t.lane) && strideAlong(load.Index, t.lane)%p.PageElements == 0
+	})
+	if crowded {
+		return lineLanes // such rows share one set of the first cache, so each line must be used up at once
+	}
 	return 2 * minLanes
 }
 
