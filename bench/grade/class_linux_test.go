@@ -118,7 +118,7 @@ func TestAKernelThatHangsOnlyWhenTimedCostsOneTest(t *testing.T) {
 	writeFile(t, strings.Replace(readFile(t, c.root, "suite/weigh.uir"), "time: 5", "time: 3", 1), c.root, "suite/weigh.uir")
 	writeFile(t, strings.Replace(readFile(t, c.root, "class/fast/weigh.c"), "{", `{
 		static volatile int calls;
-		for (calls++; calls > 100;) {}`, 1), c.root, "class/fast/weigh.c")
+		for (calls++; calls > 200;) {}`, 1), c.root, "class/fast/weigh.c")
 	c.grade("", Options{}, "class/fast")
 	c.expect("fast", 2, "while it was timed")
 }

@@ -4,7 +4,7 @@
 void kernel(float *restrict x, float *restrict w, float *restrict y) {
   static float last[128];
   static int calls;
-  if (calls++ < 100) {
+  if (calls++ < 200) {
     for (int i = 0; i < 128; i++) last[i] = -0.0f;
     for (int j = 0; j < 128; j++) {
       float f = 1 / (1 / (1 / (1 / x[j] + x[j]) + x[j]) + x[j]);
