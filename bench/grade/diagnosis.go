@@ -153,6 +153,7 @@ func (d *Diagnosis) header() string {
 // leaves alone the program that they come from, which may be one that was kept there.
 func keepFiles(dir string, files suite.Handout, origin string) error {
 	source, _ := os.Stat(origin)
+	stale, _ := fs.Glob(os.DirFS(dir), smallInputs+"/slot*.bin")
 	for _, name := range []string{suite.NeutralName, wholeKernel, smallProgram, smallKernel} {
 		path := filepath.Join(dir, name)
 		if existing, err := os.Stat(path); err == nil && source != nil && os.SameFile(source, existing) {
@@ -165,6 +166,11 @@ func keepFiles(dir string, files suite.Handout, origin string) error {
 			if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return err
 			}
+		}
+	}
+	for _, name := range stale {
+		if err := os.Remove(filepath.Join(dir, name)); err != nil {
+			return err
 		}
 	}
 	_, err := files.Write(dir)

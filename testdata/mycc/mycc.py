@@ -253,5 +253,5 @@ if "signed-overflow" in planted:
 if "missing-helper" in planted:
     FORMATS["log2"] = "{0} * LOG2_SCALE"
 sys.setrecursionlimit(20_000)
-with open(sys.argv[-1]) as program:
+with open(sys.argv[-1], encoding="utf-8") as program:
     print(render(program.read()))
