@@ -34,6 +34,7 @@ func TestFilling(t *testing.T) {
 	const want = "# filled in with n=8 m=16\n%x = const 16 # 8 of {a, b} {q}\n"
 	for _, text := range []string{
 		"# size: n=1 m=2*n\n%x = const {m} # {n} of {a, b} {q}\n",
+		"# size: n=1,m=max(2*n,1)\n%x = const {m} # {n} of {a, b} {q}\n",
 		"\ufeff\t#size :  n = 1,\tm={2*n}  # rows=n\r\n%x = const { m } # {n} of {a, b} {q}\r\n",
 	} {
 		if got, err := filled(text, Sizes{"n": 8}); got != want || err != nil {
@@ -52,6 +53,9 @@ func TestBrokenTemplates(t *testing.T) {
 		"# size: n=4\n%x = const {m}":                "t.uir:2:12: cannot fill in {m}: there is no size m",
 		"# size: n=4\n%x = const {1/(n-4)}":          "division by zero",
 		"# size: n=4\n%x = const {n^2}":              "an expression has only",
+		"# size: n=4\n%x = const {n//2}":             "there is no //",
+		"# size: n=4 m=n//2\n%x = const {m}":         "there is no //",
+		"# size: n=4\n%x = const {n/*2*/}":           "an expression has only",
 		"# size: n=4\n%x = const {}":                 "an expression has only",
 		"# size: n=4\n%x = const {n<<99}":            "from 0 to 62",
 		"# size: n=4\n%x = const {n%1.5}":            "% takes whole numbers",

@@ -28,8 +28,12 @@ func evaluate(text string, sizes []Size) (constant.Value, error) {
 	if len(text) > maxExpressionBytes {
 		return nil, fmt.Errorf("an expression has at most %d bytes", maxExpressionBytes)
 	}
+	// Go's parser would drop the rest as a comment, and {n//2} would be n.
+	if strings.Contains(text, "//") {
+		return nil, errors.New("there is no //: a / of whole numbers already truncates")
+	}
 	tree, err := parser.ParseExpr(text)
-	if err != nil {
+	if err != nil || strings.Contains(text, "/*") {
 		return nil, errForm
 	}
 	return scope(sizes).value(tree)

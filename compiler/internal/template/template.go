@@ -29,9 +29,10 @@ func indexOf(sizes []Size, name string) int {
 }
 
 var (
-	headerLine  = regexp.MustCompile(`^\s*#\s*size\s*:([^#=]*=[^#]*)`) // with no = it is prose
-	spacedEqual = regexp.MustCompile(`\s*=\s*`)
-	braceInCode = regexp.MustCompile(`(?m)^[^#\n]*\{`)
+	headerLine   = regexp.MustCompile(`^\s*#\s*size\s*:([^#=]*=[^#]*)`) // with no = it is prose
+	spacedEqual  = regexp.MustCompile(`\s*=\s*`)
+	commaAndName = regexp.MustCompile(`,(\w+=)`) // as --size lists them
+	braceInCode  = regexp.MustCompile(`(?m)^[^#\n]*\{`)
 	// Expression matches a pair of braces, and what is between them.
 	Expression = regexp.MustCompile(`\{[^{}#\n]*\}`)
 	count      = regexp.MustCompile(`^(\d+)([kKmMgG]?)$`)
@@ -79,7 +80,8 @@ func Read(text string) (*Template, *ir.Error) {
 			continue
 		}
 		at := strings.IndexByte(line, ':')
-		for field := range strings.FieldsSeq(spacedEqual.ReplaceAllString(header[1], "=")) {
+		fields := commaAndName.ReplaceAllString(spacedEqual.ReplaceAllString(header[1], "="), " $1")
+		for field := range strings.FieldsSeq(fields) {
 			name, value, paired := strings.Cut(strings.TrimSuffix(field, ","), "=")
 			at += strings.Index(line[at:], name)
 			pos := ir.Pos{Line: int32(i + 1), Col: int32(at + 1)}
@@ -129,8 +131,8 @@ func (d declaration) defaultAfter(earlier []Size) (int, error) {
 	return ParseValue(value.ExactString())
 }
 
-// FilledNote starts the comment that takes the place of a header, so that each statement keeps its line.
-const FilledNote = "# filled in with"
+// filledNote starts the comment that takes the place of a header, so that each statement keeps its line.
+const filledNote = "# filled in with"
 
 // Fill returns the text with a literal for each expression. Braces in a comment may be prose, so they stay unless
 // they hold an expression.
@@ -138,8 +140,8 @@ func (t *Template) Fill(sizes []Size) (string, *ir.Error) {
 	lines := slices.Clone(t.lines)
 	for i, d := range t.declared {
 		line := &lines[d.pos.Line-1]
-		if !strings.HasPrefix(*line, FilledNote) {
-			*line = FilledNote
+		if !strings.HasPrefix(*line, filledNote) {
+			*line = filledNote
 		}
 		*line += " " + sizes[i].String()
 	}
