@@ -84,6 +84,11 @@ func (f *sweepFlags) run(cmd *cobra.Command, args []string) error {
 	if err := errors.Join(err, report.WriteSweep(cmd.OutOrStdout(), swept, report.Format(f.format)), writeReportFile(f.html, report.WriteSweepHTML, swept)); err != nil {
 		return err
 	}
+	if f.format == string(report.CSV) { // the other formats list them
+		for _, skipped := range swept.Skipped {
+			warn(cmd, fmt.Sprintf("skipped at size %d: %s", skipped.Size, skipped.Reason))
+		}
+	}
 	for _, value := range swept.Values {
 		for _, p := range value.Points {
 			for _, way := range []bench.Result{p.Fused, p.Materialized} {
