@@ -12,11 +12,8 @@ import (
 	"github.com/uirjit/uirjit/native/verify"
 )
 
-// DefaultDiagnosisTime is how long [Compiler.Diagnose] searches, unless it is told otherwise.
-const DefaultDiagnosisTime = time.Minute
-
 // Diagnose looks for the first statement that the compiler got wrong in a failed attempt, and shrinks the program
-// around it. It stops searching after the budget, and 0 means [DefaultDiagnosisTime]. No statement is to blame if the
+// around it. It stops searching after the budget, and 0 means a minute. No statement is to blame if the
 // kernel only breaks a rule, or is judged by a threshold.
 func (c *Compiler) Diagnose(ctx context.Context, failed *Attempt, budget time.Duration) (*Diagnosis, error) {
 	s := &search{Compiler: c, symptom: failed.symptom(), options: failed.options}
@@ -36,9 +33,14 @@ func (c *Compiler) Diagnose(ctx context.Context, failed *Attempt, budget time.Du
 	if !failed.timedOut() {
 		s.limit = min(s.options.Headers.Time, leastTrialTime+5*failed.rendering)
 	}
-	searching, cancel := context.WithTimeout(ctx, cmp.Or(budget, DefaultDiagnosisTime))
+	searching, cancel := context.WithTimeout(ctx, cmp.Or(budget, time.Minute))
 	defer cancel()
-	if failed.asserts {
+	if s.failsOnAnything(searching, failed) {
+		d := newDiagnosis(failed)
+		d.Note = "no statement is named, since the compiler fails in the same way on the simplest programs. " +
+			"Check its command, and what it does for every program"
+		return d, nil
+	} else if failed.asserts {
 		return s.diagnoseAsserts(ctx, searching, failed)
 	}
 	// A quick search compares bits and nothing else. If that leads to another fault, a thorough one follows.
@@ -69,6 +71,36 @@ type search struct {
 	quick   bool
 	dirty   bool  // outputs must not start as zeros
 	broken  error // the machine's fault, which ends the search
+}
+
+// failsOnAnything reports whether the compiler gives no answer, or no valid C, whatever the program. A mistyped command
+// does that, and so does a stray print. For C it takes two probes, since one may meet a real bug with the same symptom.
+func (s *search) failsOnAnything(ctx context.Context, failed *Attempt) bool {
+	if f := failed.finding(); s.symptom == wrongBits || f != nil && f.Verdict != verify.CompileFailed {
+		return false
+	}
+	probes := []string{"%x = buffer 1 dtype=i32 slot=0\n", copyProbe}
+	if failed.asserts {
+		probes = []string{assertProbe}
+	}
+	for _, text := range probes {
+		probe, err := compiler.Parse(ctx, "probe.uir", []byte(text))
+		if err == nil {
+			probe, err = inEdition(ctx, probe, failed.Program.Edition())
+		}
+		var a *Attempt
+		if err == nil && failed.asserts {
+			a, err = s.checkAsserts(ctx, probe, failed.week, s.limit)
+		} else if err == nil {
+			options := s.options
+			options.Headers.Time = s.limit
+			a, err = s.Verify(ctx, probe, options)
+		}
+		if err != nil || a.symptom() != s.symptom {
+			return false
+		}
+	}
+	return true
 }
 
 func (s *search) try(ctx context.Context, program *compiler.Program, sets [][]compiler.Data) compiler.Trial {

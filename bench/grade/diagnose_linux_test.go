@@ -138,3 +138,35 @@ func TestSymptoms(t *testing.T) {
 		}
 	}
 }
+
+func TestNoStatementIsBlamedIfEveryProgramFails(t *testing.T) {
+	first, err := compiler.Load(t.Context(), mycc+"programs/stencil.uir")
+	if err != nil {
+		t.Fatal(err)
+	}
+	second, err := inEdition(t.Context(), first, compiler.SecondEdition)
+	if err != nil {
+		t.Fatal(err)
+	}
+	blamesNothing := func(c *Compiler, attempt *Attempt, err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		if d, err := c.Diagnose(t.Context(), attempt, 0); err != nil || d.Culprit != nil || !strings.Contains(d.Note, "simplest programs") {
+			t.Errorf("after %v\ngot %v, %v", attempt, d, err)
+		}
+	}
+	for _, command := range []string{"false", "true", "sh -c 'echo no C'"} {
+		c := openCompiler(t, command)
+		for _, program := range []*compiler.Program{first, second} {
+			attempt, err := c.Verify(t.Context(), program, verify.COptions{})
+			blamesNothing(c, attempt, err)
+		}
+	}
+	c := openCompiler(t, "sh -c 'exit 7'")
+	for random, err := range c.Fuzz(t.Context(), FuzzOptions{Week: 1, Seed: 1}) {
+		blamesNothing(c, random.Attempt, err)
+		break
+	}
+}
