@@ -149,3 +149,26 @@ func agree(t *testing.T, program *compiler.Program, options native.Options) {
 		}
 	}
 }
+
+func TestALightNestStaysOnTheCoreThatWroteItsOperand(t *testing.T) {
+	t.Setenv("UIRJIT_CPU_CACHES", "32768,1048576,33554432")
+	for _, stacked := range []bool{false, true} {
+		f := family{dtype: "f32", write: func(p *tensors, rows, columns, _ int) {
+			var items []tensor
+			for len(items) < rows {
+				items = append(items, p.input(columns))
+			}
+			x := p.input(rows, columns)
+			if stacked {
+				x = p.apply("stack", items...)
+				x.shape = []int{rows, columns}
+			}
+			p.output(p.permute(x, 1, 0))
+		}}
+		target, _ := native.Options{Threads: 2, VectorBytes: 64}.Target()
+		code, err := parseFamily(t, f, [3]int{200, 500}).RenderTuned(compiler.Auto, target)
+		if err != nil || code.Parallel == stacked {
+			t.Errorf("transposing rows that were stacked (%v): got threads %v, %v", stacked, err == nil && code.Parallel, err)
+		}
+	}
+}

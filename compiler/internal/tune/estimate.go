@@ -45,6 +45,7 @@ func (t *Target) Weigh(program *loops.Program) {
 		t.instructionCycles += instructionShare * function.Runs * t.Cycles(function.Body)
 	}
 	t.weighClock(program)
+	t.weighLocality(program)
 }
 
 // codeCycles is what that many instructions cost, as cycles in each run of the site.

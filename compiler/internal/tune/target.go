@@ -1,6 +1,9 @@
 package tune
 
-import "github.com/uirjit/uirjit/compiler/internal/schedule"
+import (
+	"github.com/uirjit/uirjit/compiler/internal/loops"
+	"github.com/uirjit/uirjit/compiler/internal/schedule"
+)
 
 // Target describes a CPU. It is all that proposals and their estimates know of the machine.
 type Target struct {
@@ -13,6 +16,7 @@ type Target struct {
 
 	// These are set by Weigh.
 	narrow            bool
+	writtenAlone      map[*loops.Array]bool
 	instructionCycles float64 // of a run, that one more instruction of code must save
 }
 
@@ -30,6 +34,8 @@ type Core struct {
 	HorizontalCycles float64
 	// L2BytesPerCycle is the bandwidth from beyond L1.
 	L2BytesPerCycle float64
+	// CoreToCoreBytesPerCycle is that from another core's cache.
+	CoreToCoreBytesPerCycle float64
 	// ThreadCycles is the least work that repays waking one more thread.
 	ThreadCycles float64
 
@@ -46,7 +52,7 @@ type Core struct {
 // TypicalCore suits the x86-64 and arm64 cores of the last decade.
 var TypicalCore = Core{
 	IssueWidth: 5.5, OpsPerCycle: 3, PeakOpsPerCycle: 4, LoadCycles: 0.5, GatherCycles: 1.5, ShuffleCycles: 0.125, PermuteCycles: 1,
-	AddLatency: 4, HorizontalCycles: 16, L2BytesPerCycle: 32, ThreadCycles: 8000,
+	AddLatency: 4, HorizontalCycles: 16, L2BytesPerCycle: 32, CoreToCoreBytesPerCycle: 8, ThreadCycles: 8000,
 	PageElements: 1024, FarStride: 128, MaxStreams: 32, FullClockLanes: 4, WideClock: 0.8,
 }
 

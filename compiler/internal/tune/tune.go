@@ -81,6 +81,9 @@ func (p *proposal) tuneNest() {
 	if p.together() || p.partialResults() {
 		return
 	}
+	if p.Threads > 1 && p.staysOnOneCore() {
+		p.Threads = 1
+	}
 	t, contracts := p.contractionTile()
 	if contracts && p.copyRowOperand(t) {
 		return
