@@ -35,9 +35,9 @@ func (c *cCheck) diagnose(ctx context.Context, ordinary, strict *trial) error {
 		if err != nil {
 			return err
 		}
-		if finding.Verdict == WrongResult && !strings.Contains(finding.Hint, "very bits") && !strict.failed() && !c.byThreshold() && len(c.report.Unchecked) == 0 {
+		if finding.Verdict == WrongResult && !finding.named && !strict.failed() && !c.byThreshold() && len(c.report.Unchecked) == 0 {
 			finding.Hint = "an unoptimized build is right: look for a pointer cast that breaks strict aliasing " +
-				"(use memcpy), or a flag or pragma that changes arithmetic"
+				"(use memcpy), or a flag or pragma that changes arithmetic. If there is none, try another CC, since C compilers have bugs too"
 		}
 		if finding.Verdict != previous {
 			c.add(*finding)

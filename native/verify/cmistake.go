@@ -29,7 +29,9 @@ func (c *cCheck) tryMistakes(ctx context.Context, t *trial) (*Finding, error) {
 	case err != nil:
 		return nil, err
 	case hint != "":
-		return c.blame(t, WrongResult, hint), nil
+		finding := c.blame(t, WrongResult, hint)
+		finding.named = true
+		return finding, nil
 	case t.got[slot].DType != compiler.Bool && diagnosis.WrongOnlyBy(trials, slot, func(t diagnosis.Outcome) compiler.Data { return t.Data[slot] }):
 		return c.blame(t, NeverWritten, unwrittenHint), nil
 	}

@@ -58,6 +58,7 @@ type Finding struct {
 	Location *Location // of the Mismatch, if that is in an output
 
 	outputs *outputs
+	named   bool // the hint names the mistakes that give the kernel's very bits
 }
 
 // outputs is a program's buffers after a wrong call, and as they should be.
