@@ -45,9 +45,17 @@ type Progress struct {
 // Every result is saved when it is known, and a later call redoes only those whose submission, test or settings have
 // changed. A submission that is broken in any way scores 0 and causes no error.
 func Class(ctx context.Context, s *Suite, submissions []string, out string, options ClassOptions) (*Standings, error) {
-	students, err := findAll(submissions, append([]string{out}, s.paths...))
+	intake, err := submission.Collect(ctx, submissions, append([]string{out}, s.paths...))
 	if err != nil {
-		return nil, err
+		return nil, errors.New(text.Line(err.Error()))
+	}
+	defer intake.Close()
+	var students []*student
+	for _, found := range intake.Submissions {
+		if found.Name == gradesFile {
+			return nil, fmt.Errorf("%q would take the place of the grades: rename it", found.Path)
+		}
+		students = append(students, &student{Submission: found})
 	}
 	j, err := newJudge(ctx, s, options.Options, true)
 	if err != nil {
@@ -57,7 +65,7 @@ func Class(ctx context.Context, s *Suite, submissions []string, out string, opti
 		return nil, err
 	}
 	c := class{judge: j, suite: s, out: out, options: options, identity: identity{s.name(), suite.Hash(s.loaded.Cases)}}
-	c.conditions.Uirjit = options.Version
+	c.conditions.Uirjit, c.warnings = options.Version, intake.Notes
 	if c.policy, err = newPolicy(s, options.Options, append([]string{out}, submissions...)...); err != nil {
 		return nil, err
 	}
@@ -100,31 +108,6 @@ type student struct {
 	submission.Submission
 	hash    string
 	edition compiler.Edition // in which it gets the tests; 0 until that is known
-}
-
-// findAll passes over the teacher's own folders, which a pattern such as * matches too.
-func findAll(paths, teachers []string) ([]*student, error) {
-	for i, path := range teachers {
-		teachers[i], _ = submission.Resolve(path) // the output folder may not exist yet
-	}
-	var students []*student
-	byName := map[string]*student{}
-	for _, path := range paths {
-		found, err := submission.Find(path)
-		switch other := byName[found.Name]; {
-		case err != nil:
-			return nil, errors.New(text.Line(err.Error()))
-		case len(paths) > 1 && slices.Contains(teachers, found.Real):
-		case found.Name == gradesFile:
-			return nil, fmt.Errorf("%q would take the place of the grades: rename it", path)
-		case other == nil:
-			byName[found.Name] = &student{Submission: found}
-			students = append(students, byName[found.Name])
-		case other.Real != found.Real:
-			return nil, fmt.Errorf("%q and %q would both be called %q: rename one, or name their folders", other.Path, path, found.Name)
-		}
-	}
-	return students, nil
 }
 
 // survey hashes the submissions and counts the work, so that progress has a total.

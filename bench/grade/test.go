@@ -32,6 +32,9 @@ type Options struct {
 	Trust bool
 	// BuildTime bounds a submission's "build"; 0 means DefaultBuildTime.
 	BuildTime time.Duration
+	// Build and Run are the course's own command lines for a submission's folder, such as "make" and "python3 main.py".
+	// If one is empty the rubric may give it, or else the submission's files show it.
+	Build, Run string
 	// Notice, if not nil, is told in a sentence each choice of edition that was made for the caller.
 	Notice func(string)
 }
@@ -117,6 +120,7 @@ func newPolicy(s *Suite, options Options, private ...string) (submission.Policy,
 	policy := submission.Policy{
 		Confined:  sandbox.Probe() != sandbox.Support{}, // with Trust, whatever the system has still applies
 		BuildTime: options.buildTime(),
+		Form:      submission.Form{Build: options.Build, Run: options.Run},
 	}
 	for _, path := range private {
 		if real, err := submission.Resolve(path); err == nil { // a pipe has no path to hide

@@ -83,6 +83,8 @@ func addGradingFlags(cmd *cobra.Command, options *grade.Options, rubric *string)
 	flags.StringArrayVar(&options.AllowRead, "allow-read", nil, "let confined compilers read this `path` too (repeatable)")
 	options.BuildTime = grade.DefaultBuildTime
 	flags.Var((*durationFlag)(&options.BuildTime), "build-time", "how long a submission's build may run")
+	flags.StringVar(&options.Run, "run", "", "the `command` that runs a submission, in its folder (default: the rubric's, or what its files show)")
+	flags.StringVar(&options.Build, "build", "", "the `command` that builds a submission, in its folder (default: likewise)")
 	flags.BoolVar(&options.Trust, "trust", false, "go ahead even where the system cannot confine other people's code")
 }
 

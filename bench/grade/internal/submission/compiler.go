@@ -34,6 +34,8 @@ const maxOutput = 16 << 20
 type Failure struct {
 	Cause  string // one line, which quotes nothing that the compiler wrote
 	Detail string // untrusted
+
+	NeverStarted bool // none of the compiler's own work was done, so the failure says nothing about it
 }
 
 func (f *Failure) Error() string { return f.Cause }
@@ -120,7 +122,7 @@ func (c *Compiler) install(ctx context.Context, s Submission, policy Policy) err
 	if err := s.copyInto(c.dir, policy.Private); errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
 		return err
 	} else if err != nil {
-		return &Failure{"the submission cannot be read", err.Error()}
+		return &Failure{Cause: "the submission cannot be read", Detail: err.Error()}
 	}
 	if build, err := os.Stat(filepath.Join(c.dir, buildScript)); s.isFolder && err == nil && isExecutable(build) {
 		command := c.command
@@ -289,7 +291,7 @@ func (c *Compiler) readyKernel(verb Verb, test string) (*sandbox.Result, error) 
 	}
 	root, err := os.OpenRoot(c.dir) // no link leads out of it, to a classmate's kernel
 	if err != nil {
-		return nil, &Failure{"the submission cannot be read", err.Error()}
+		return nil, &Failure{Cause: "the submission cannot be read", Detail: err.Error()}
 	}
 	defer root.Close()
 	name := test + ".c"
@@ -297,12 +299,12 @@ func (c *Compiler) readyKernel(verb Verb, test string) (*sandbox.Result, error) 
 		name = path.Base(name)
 	}
 	if info, err := root.Stat(name); err != nil || !info.Mode().IsRegular() {
-		return nil, &Failure{"the submission has no kernel for this test",
-			name + ` must be a file inside the submission's folder, unless that has an executable "compile"`}
+		return nil, &Failure{Cause: "the submission has no kernel for this test",
+			Detail: name + ` must be a file inside the submission's folder, unless that has an executable "compile"`}
 	}
 	kernel, err := root.Open(name)
 	if err != nil {
-		return nil, &Failure{"the kernel cannot be read", err.Error()}
+		return nil, &Failure{Cause: "the kernel cannot be read", Detail: err.Error()}
 	}
 	defer kernel.Close()
 	source, err := io.ReadAll(io.LimitReader(kernel, maxOutput+1))

@@ -34,6 +34,8 @@ type Submission struct {
 	Path string // as it was given
 	Real string // absolute, with no symbolic link
 
+	Sender Sender
+
 	isFolder bool
 }
 
@@ -48,7 +50,7 @@ func Find(path string) (Submission, error) {
 		return Submission{}, err
 	}
 	real, err := Resolve(path)
-	return Submission{filepath.Base(absolute), path, real, info.IsDir()}, err
+	return Submission{Name: filepath.Base(absolute), Path: path, Real: real, isFolder: info.IsDir()}, err
 }
 
 // Resolve gives the absolute path, with no symbolic link, of a file that exists.

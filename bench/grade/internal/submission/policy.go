@@ -15,7 +15,11 @@ type Policy struct {
 	AllowRead []string
 	Private   []string // never readable, and left out of a submission's copy
 	BuildTime time.Duration
+	Form      Form
 }
+
+// A Form is the course's own way to build and run a submission: two command lines, of which either may be empty.
+type Form struct{ Build, Run string }
 
 // systemFolder matches the folders that hold the system's programs, even if a submission was put among them.
 var systemFolder = regexp.MustCompile(`^/(opt|snap|usr|usr/local)?$|^(/usr|/usr/local)?/(lib\w*|share|include)$|/s?bin$`)
@@ -41,7 +45,7 @@ var notFound = regexp.MustCompile(`(?m)(: |command )not found$|env: .*No such fi
 
 // Blame makes a failure of what the compiler's process did.
 func (c *Compiler) Blame(cause string, result *sandbox.Result) *Failure {
-	return &Failure{cause + c.ConfinementNote(result), string(result.Stderr)}
+	return &Failure{Cause: cause + c.ConfinementNote(result), Detail: string(result.Stderr)}
 }
 
 // ConfinementNote is a clause to add to a failure's cause if confinement seems to be behind it, and otherwise empty.
