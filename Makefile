@@ -11,6 +11,7 @@ PROGRAMS    ?= 5000
 BUILDS      ?= 2
 SEED        ?= 0
 FUZZTIME    ?= 10m
+GCC11       ?= gcc-11
 PYTHON      ?= python3
 MEASURE     := go test ./bench/grade -count 1 -timeout 0 -v -run TestMeasure
 
@@ -18,7 +19,7 @@ PYPROJECT    := bench/versus/pyproject.toml
 OTHER_PYTHON := testdata/mycc docs/examples/test_mycc.py
 
 .PHONY: run build bench bench-go versus chart install dist clean help
-.PHONY: test test-modes test-clang fuzz planted-bugs prove-math mutants test-install conformance conformance-verify conformance-arm64 lint lint-python cross
+.PHONY: test test-modes test-clang test-gcc11 fuzz planted-bugs prove-math mutants test-install conformance conformance-verify conformance-arm64 lint lint-python cross
 .PHONY: measure-targets measure-repeat measure-scale autograder
 
 run: build ## verify and time the embedded workloads; ARGS are passed on
@@ -37,6 +38,10 @@ test-modes: ## run the tests without cgo, with the race detector, and where Go f
 
 test-clang: ## run the tests with clang as the C compiler
 	CC=clang go test ./...
+
+test-gcc11: ## run the tests with GCC11, the oldest gcc that uirjit supports, as the compiler of kernels
+	"$(GCC11)" -dumpversion | grep '^11\b'
+	go test -exec 'env "CC=$(GCC11)"' $(or $(value ARGS),./...)
 
 fuzz: ## try PROGRAMS random programs of each edition and as many random sizes from SEED on, then fuzz the parser for FUZZTIME
 	go test ./native/internal/randprog -run TestNativeCodeAgrees -timeout 0 -v -programs $(PROGRAMS) -builds $(BUILDS) -seed $(SEED)

@@ -24,6 +24,17 @@ typedef __UINT8_TYPE__ uint8_t;
 #pragma GCC optimize("expensive-optimizations", "schedule-insns2", "peephole2", "align-loops")
 /* Otherwise GCC moves each value down to its only use, and so undoes the interleaving. */
 #define UIR_INTERLEAVED __attribute__((optimize("no-tree-ter", "no-predictive-commoning", "fp-contract=off")))
+#if __GNUC__ < 12
+/* __builtin_shuffle gives as many lanes as it takes, so the operands and the result meet in a vector that is wide enough for each. */
+#define __builtin_shufflevector(a, b, ...) ({ \
+  __auto_type first_ = a; \
+  typedef __typeof__(first_[0]) lane_; \
+  typedef lane_ picked_ __attribute__((vector_size(sizeof (lane_[]){__VA_ARGS__}))); \
+  typedef lane_ wide_ __attribute__((vector_size(sizeof first_ > sizeof(picked_) ? sizeof first_ : sizeof(picked_)))); \
+  typedef __typeof__(((wide_){0} < 0)[0]) picks_ __attribute__((vector_size(sizeof(wide_)))); \
+  union { __typeof__(first_) given[2]; wide_ both[2]; } in_ = {{first_, b}}; \
+  (union { wide_ all; picked_ low; }){__builtin_shuffle(in_.both[0], in_.both[1], (picks_){__VA_ARGS__})}.low; })
+#endif
 #endif
 typedef void (*uir_task)(int32_t task, int32_t worker, void *ctx);
 typedef void (*uir_pool)(int32_t threads, int32_t tasks, uir_task body, void *ctx);

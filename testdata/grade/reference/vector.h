@@ -6,6 +6,11 @@
 #define UNROLL _Pragma("GCC unroll 8")
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define AT(p) (*(vf *)(p))
+#if defined __clang__ || __GNUC__ >= 12
+#define SHUFFLE __builtin_shufflevector
+#else
+#define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (vi){__VA_ARGS__})
+#endif
 
 typedef float vf __attribute__((vector_size(16), aligned(4), may_alias));
 typedef int32_t vi __attribute__((vector_size(16), aligned(4)));
@@ -25,8 +30,8 @@ INLINE vf largest(const float *x, int n) {
   for (int i = 16; i < n; i += 16)
     UNROLL for (int v = 0; v < 4; v++) top[v] = vmax(top[v], AT(x + i + 4 * v));
   vf m = vmax(vmax(top[0], top[1]), vmax(top[2], top[3]));
-  m = vmax(m, __builtin_shufflevector(m, m, 2, 3, 0, 1));
-  return vmax(m, __builtin_shufflevector(m, m, 1, 0, 3, 2));
+  m = vmax(m, SHUFFLE(m, m, 2, 3, 0, 1));
+  return vmax(m, SHUFFLE(m, m, 1, 0, 3, 2));
 }
 
 INLINE vf vexp2(vf given) {
@@ -44,12 +49,12 @@ INLINE vf vexp2(vf given) {
 // Loads a 4x4 block, column by column.
 INLINE void columns(vf out[4], const float *x, int stride) {
   vf a = AT(x), b = AT(x + stride), c = AT(x + 2 * stride), d = AT(x + 3 * stride);
-  vf ab0 = __builtin_shufflevector(a, b, 0, 4, 1, 5), ab1 = __builtin_shufflevector(a, b, 2, 6, 3, 7);
-  vf cd0 = __builtin_shufflevector(c, d, 0, 4, 1, 5), cd1 = __builtin_shufflevector(c, d, 2, 6, 3, 7);
-  out[0] = __builtin_shufflevector(ab0, cd0, 0, 1, 4, 5);
-  out[1] = __builtin_shufflevector(ab0, cd0, 2, 3, 6, 7);
-  out[2] = __builtin_shufflevector(ab1, cd1, 0, 1, 4, 5);
-  out[3] = __builtin_shufflevector(ab1, cd1, 2, 3, 6, 7);
+  vf ab0 = SHUFFLE(a, b, 0, 4, 1, 5), ab1 = SHUFFLE(a, b, 2, 6, 3, 7);
+  vf cd0 = SHUFFLE(c, d, 0, 4, 1, 5), cd1 = SHUFFLE(c, d, 2, 6, 3, 7);
+  out[0] = SHUFFLE(ab0, cd0, 0, 1, 4, 5);
+  out[1] = SHUFFLE(ab0, cd0, 2, 3, 6, 7);
+  out[2] = SHUFFLE(ab1, cd1, 0, 1, 4, 5);
+  out[3] = SHUFFLE(ab1, cd1, 2, 3, 6, 7);
 }
 
 // The sums of four rows of n values, each in order. -0.0 is the one start that changes no bit.
