@@ -57,7 +57,7 @@ func WithProgress(ctx context.Context, report func(built, units int)) context.Co
 //
 // The C must be trusted: it runs in this process, where a fault in it is fatal. Package verify runs other people's.
 func CompileC(ctx context.Context, program *compiler.Program, source string, flags ...string) (*Kernel, error) {
-	cc, err := jit.FindCompiler()
+	cc, err := jit.CheckedCompiler(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/uirjit/uirjit/native/internal/cache"
+	"github.com/uirjit/uirjit/native/internal/ccprobe"
 	"github.com/uirjit/uirjit/native/internal/toolchain"
 )
 
@@ -15,7 +16,8 @@ type Toolchain struct {
 	TunedFlags    []string
 }
 
-// FindToolchain describes the C compiler that [Compile] would use. It runs that compiler to learn its version.
+// FindToolchain describes the C compiler that [Compile] would use. It runs that compiler to learn its version,
+// and refuses one that is too old or would change the bits of results.
 func FindToolchain(ctx context.Context) (Toolchain, error) {
 	cc, err := toolchain.Find()
 	if err != nil {
@@ -23,6 +25,9 @@ func FindToolchain(ctx context.Context) (Toolchain, error) {
 	}
 	version, err := cc.Version(ctx)
 	if err != nil {
+		return Toolchain{}, err
+	}
+	if err := ccprobe.Check(ctx, cc); err != nil {
 		return Toolchain{}, err
 	}
 	return Toolchain{cc.String(), version, toolchain.BaselineFlags(), toolchain.TunedFlags(HostTarget(0).VectorBytes)}, nil

@@ -5,11 +5,14 @@ package jit
 import (
 	"context"
 	"errors"
+	"io"
 	"time"
 
 	"github.com/uirjit/uirjit/compiler"
 	"github.com/uirjit/uirjit/native/internal/cache"
+	"github.com/uirjit/uirjit/native/internal/ccprobe"
 	"github.com/uirjit/uirjit/native/internal/toolchain"
+	"golang.org/x/sync/errgroup"
 )
 
 // Unit is rendered C, with the compiler and flags that it is meant for. The recipe lacks the flags for linking.
@@ -21,6 +24,25 @@ type Unit struct {
 
 // Build renders the program, as tuned C for a target or as plain C without one, and has link build the result.
 func Build[Kernel any](ctx context.Context, program *compiler.Program, plan compiler.Plan, target *compiler.Target,
+	link func(Unit) (*Kernel, error)) (*Kernel, error) {
+	// With an empty cache the check runs the C compiler, so it takes the core that rendering leaves idle.
+	var check errgroup.Group
+	check.Go(func() error {
+		_, err := CheckedCompiler(ctx)
+		return err
+	})
+	kernel, err := build(ctx, program, plan, target, link)
+	unfit := check.Wait()
+	if _, invalid := errors.AsType[*compiler.InvalidError](err); unfit == nil || invalid {
+		return kernel, err
+	}
+	if closer, ok := any(kernel).(io.Closer); ok && err == nil {
+		_ = closer.Close() // unfit says more
+	}
+	return nil, unfit
+}
+
+func build[Kernel any](ctx context.Context, program *compiler.Program, plan compiler.Plan, target *compiler.Target,
 	link func(Unit) (*Kernel, error)) (*Kernel, error) {
 	var r rendering
 	err := UnlessDone(ctx, func() (err error) {
@@ -56,6 +78,15 @@ func FindCompiler() (*toolchain.Compiler, error) {
 		return nil, err
 	}
 	return toolchain.Find()
+}
+
+// CheckedCompiler is like FindCompiler, but refuses one that is too old or changes bits.
+func CheckedCompiler(ctx context.Context) (*toolchain.Compiler, error) {
+	cc, err := FindCompiler()
+	if err != nil {
+		return nil, err
+	}
+	return cc, ccprobe.Check(ctx, cc)
 }
 
 // UnlessDone waits for work that cannot be cancelled, but only until ctx is done.

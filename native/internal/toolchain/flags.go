@@ -23,7 +23,7 @@ func TunedFlags(vectorBytes int) []string {
 		"-std=gnu11", "-O1", "-ffp-contract=off", "-fno-strict-aliasing", "-fno-stack-protector", "-fno-unroll-loops",
 		"-fno-asynchronous-unwind-tables", "-pipe", "-fPIC", "-w",
 	}
-	return append(flags, cpuFlags(vectorBytes)...)
+	return append(flags, CPUFlags(vectorBytes)...)
 }
 
 // ObjectFlags returns the flags that make a kernel a loadable object. Without the standard libraries the link is
@@ -58,7 +58,8 @@ var x86Extensions = []struct {
 
 const zen4Family = 0x19
 
-func cpuFlags(vectorBytes int) []string {
+// CPUFlags returns the flags that enable this CPU's instructions, for vectors of the given width.
+func CPUFlags(vectorBytes int) []string {
 	if runtime.GOARCH == "arm64" && runtime.GOOS == "linux" {
 		return []string{"-mno-outline-atomics"} // or atomics call libgcc, which a kernel is linked without
 	}

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/uirjit/uirjit/native/internal/cache"
+	"github.com/uirjit/uirjit/native/internal/ccprobe"
 	"github.com/uirjit/uirjit/native/internal/pool"
 	"github.com/uirjit/uirjit/native/internal/toolchain"
 )
@@ -87,6 +88,7 @@ type Runtime struct{ harness, pool []byte }
 func NewRuntime(ctx context.Context, cc *toolchain.Compiler) (*Runtime, error) {
 	var runtime Runtime
 	var builds errgroup.Group
+	builds.Go(func() error { return ccprobe.Check(ctx, cc) })
 	builds.Go(func() (err error) {
 		// These flags do not optimize, which for the longest call would take seconds.
 		runtime.harness, err = Build(ctx, cache.Recipe{Compiler: cc, Source: harness(), Flags: pool.Flags()})
