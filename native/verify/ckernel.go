@@ -1,7 +1,12 @@
 package verify
 
 import (
+	"bytes"
 	"context"
+	"crypto/sha256"
+	"debug/elf"
+	"fmt"
+	"io"
 
 	"github.com/uirjit/uirjit/compiler"
 	"github.com/uirjit/uirjit/native"
@@ -18,6 +23,26 @@ type CKernel struct {
 	object  worker.Object
 
 	history timing.History
+}
+
+// Fingerprint is the same for kernels with the same machine code and data, whatever their comments and local names.
+func (k *CKernel) Fingerprint() string {
+	whole := fmt.Sprintf("%x", sha256.Sum256(k.object.ELF))
+	object, err := elf.NewFile(bytes.NewReader(k.object.ELF))
+	if err != nil {
+		return whole
+	}
+	sum := sha256.New()
+	for _, section := range object.Sections {
+		if section.Flags&elf.SHF_ALLOC == 0 || section.Type == elf.SHT_NOTE { // a note has the hash of the debugging data
+			continue
+		}
+		fmt.Fprintf(sum, "%q %d %d\n", section.Name, section.Addr, section.Size)
+		if _, err := io.Copy(sum, section.Open()); err != nil && section.Type != elf.SHT_NOBITS {
+			return whole
+		}
+	}
+	return fmt.Sprintf("%x", sum.Sum(nil))
 }
 
 // BuildPlan builds uirjit's own C for the program, to be timed by the same route as other people's. The baseline is

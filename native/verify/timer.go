@@ -23,7 +23,7 @@ type TimerOptions struct {
 // Timer times kernels for one program in a way that they cannot cheat.
 //
 // Each sample has a fresh confined worker, warmed up on other inputs unless a call is too long to gain by that.
-// Every call of its batch gets a different input set, which appears only after the clock starts; the clock is this
+// Every call in it gets a different input set, which appears only after the clock starts; the clock is this
 // process's; and the outputs are taken when it stops, and checked. The sets come from a pool that is computed once, so
 // keep one Timer for all of a program's kernels. To compare kernels, sample each in turn, many times over.
 //
@@ -52,10 +52,17 @@ func (t *Timer) SetTime(limit time.Duration) {
 // Sample is one measurement.
 type Sample struct {
 	Nanoseconds float64 // for each call
-	Calls       int
+	Calls       int     // in a batch
+
+	calibration timing.Calibration
 }
 
-// Sample times one batch of calls. If the kernel is wrong, crashes or hangs, the error is a [*Finding].
+// Disturbed reports whether other work shared the core. That is judged by the quietest moments that this process has
+// seen, so ask once all samples are taken.
+func (s Sample) Disturbed() bool { return s.calibration.Disturbed() }
+
+// Sample times a few batches of calls in one worker, and gives the quickest. If the kernel is wrong, crashes or hangs,
+// the error is a [*Finding].
 func (t *Timer) Sample(ctx context.Context, kernel *CKernel) (Sample, error) {
 	if kernel == nil || kernel.program != t.program {
 		return Sample{}, errors.New("verify: the kernel was not built for this Timer's program")
@@ -63,7 +70,7 @@ func (t *Timer) Sample(ctx context.Context, kernel *CKernel) (Sample, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	sample, err := t.timer.Sample(ctx, kernel.timed())
-	return Sample(sample), t.blame(kernel, err)
+	return Sample{sample.Nanoseconds, sample.Calls, sample.Calibration}, t.blame(kernel, err)
 }
 
 func (k *CKernel) timed() timing.Kernel {

@@ -2,8 +2,6 @@ package verify
 
 import (
 	"errors"
-	"os"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -73,7 +71,7 @@ func TestTimerCatchesCheats(t *testing.T) {
 			memory[calls++] = *out;`, Verified},
 	} {
 		kernel := unchecked(t, program, sum+test.body+"}")
-		_, err := timer.timer.Measure(t.Context(), kernel.timed(), 50)
+		_, err := timer.timer.Measure(t.Context(), kernel.timed(), 50, 3)
 		err = timer.blame(kernel, err)
 		got := Verified
 		if finding, ok := errors.AsType[*Finding](err); ok {
@@ -87,49 +85,15 @@ func TestTimerCatchesCheats(t *testing.T) {
 	}
 }
 
-// BenchmarkTimerAgreement times two copies of each program's tuned kernel, and reports the worst disagreement of the
-// medians of 15 samples each, and the share of runs within 5%. UIRJIT_PROGRAMS lists the files.
-func BenchmarkTimerAgreement(b *testing.B) {
-	for path := range strings.FieldsSeq(os.Getenv("UIRJIT_PROGRAMS")) {
-		program, err := compiler.Load(b.Context(), path)
-		if err != nil {
-			b.Fatal(err)
-		}
-		timer := NewTimer(program, TimerOptions{})
-		b.Run(program.Name(), func(b *testing.B) {
-			var worst, within, runs, median float64
-			for b.Loop() {
-				medians := timeTwoCopies(b, timer)
-				apart := max(medians[0]/medians[1], medians[1]/medians[0]) - 1
-				if worst, median, runs = max(worst, apart), medians[0], runs+1; apart <= 0.05 {
-					within++
-				}
-			}
-			b.ReportMetric(median, "ns/call")
-			b.ReportMetric(100*worst, "%worst")
-			b.ReportMetric(100*within/runs, "%within-5%")
-		})
+func TestFingerprintIsOfTheMachineCode(t *testing.T) {
+	t.Parallel()
+	program := loadSpecimen(t, "correct/words.c").program
+	const sum = "void kernel(float *x, float *out) { float s = x[0]; for (int i = 1; i < 64; i++) s += x[i]; *out = s * 1.0f; }"
+	of := func(source string) string { return unchecked(t, program, source).Fingerprint() }
+	if of(sum) != of("/* a copy */\n\n"+strings.ReplaceAll(sum, "out", "total")) {
+		t.Error("a comment and a name changed the fingerprint")
 	}
-}
-
-func timeTwoCopies(b *testing.B, timer *Timer) (medians [2]float64) {
-	const samples = 15
-	var kernels [2]*CKernel
-	var times [2][]float64
-	for i := range 2 * samples {
-		var err error
-		if i < 2 {
-			kernels[i], err = BuildPlan(b.Context(), timer.program, native.Options{Threads: 1})
-		}
-		sample, sampleErr := timer.Sample(b.Context(), kernels[i%2])
-		if err = errors.Join(err, sampleErr); err != nil {
-			b.Fatal(err)
-		}
-		times[i%2] = append(times[i%2], sample.Nanoseconds)
+	if of(strings.Replace(sum, "1.0f", "3.0f", 1)) == of(strings.Replace(sum, "1.0f", "5.0f", 1)) {
+		t.Error("another constant left the fingerprint as it was")
 	}
-	for i := range times {
-		slices.Sort(times[i])
-		medians[i] = times[i][samples/2]
-	}
-	return medians
 }

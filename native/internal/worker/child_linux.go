@@ -84,7 +84,7 @@ func (w *Worker) setup() setup {
 		CPUSeconds: threads * uint64((w.config.Budget + startLimit).Seconds()),
 	}}
 	if w.config.Frames > 0 {
-		s.Writable = []span{{0, s.Size}}
+		s.Writable, s.Timed = []span{{0, s.Size}}, true
 		return s
 	}
 	s.Writable = []span{{0, controlBytes()}}

@@ -20,6 +20,7 @@ type setup struct {
 	Entry              string
 	Size               int
 	Writable, ReadOnly []span // the rest of the memory is guards
+	Timed              bool
 	Limits             jail.Resources
 }
 
@@ -36,6 +37,9 @@ func serve(request setup, files []*os.File) error {
 	}
 	if err != nil {
 		return err
+	}
+	if request.Timed {
+		populate(memory)
 	}
 	loaded, err := loadRuntime([2]*os.File(files[2:]))
 	if err != nil {

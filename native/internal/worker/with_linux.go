@@ -36,6 +36,9 @@ func With(ctx context.Context, trusted *Runtime, config Config, use func(*Worker
 		return cannotStart(err)
 	}
 	defer unix.Munmap(w.memory)
+	if config.Frames > 0 {
+		populate(w.memory)
+	}
 	w.control = controlIn(w.memory)
 	w.control.stride, w.control.buffers = int64(w.layout.stride), int64(len(config.Buffers))
 	w.control.threads, w.control.arenaBytes = int64(config.Threads), config.Object.ArenaBytes
@@ -56,5 +59,8 @@ func mapShared(file *os.File, size, protection int) ([]byte, error) {
 	memory, err := unix.Mmap(int(file.Fd()), 0, size, protection, unix.MAP_SHARED)
 	return memory, os.NewSyscallError("mmap", err)
 }
+
+// populate maps all pages at once, which is quicker than a fault for each. Where the system cannot, the faults do it.
+func populate(memory []byte) { unix.Madvise(memory, unix.MADV_POPULATE_WRITE) }
 
 func controlIn(memory []byte) *control { return (*control)(unsafe.Pointer(&memory[0])) }
