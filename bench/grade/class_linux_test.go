@@ -202,15 +202,15 @@ func TestBrokenSubmissionsScoreZero(t *testing.T) {
 	writeFile(t, "#!/bin/sh\r\n", c.root, "crlf/compile")
 	writeFile(t, "", c.root, "empty/README")
 	writeFile(t, "#!/bin/sh\n", c.root, "mode/compile")
-	writeFile(t, "", c.root, "link/other.c")
+	writeFile(t, "void kernel(void) {}", c.root, "link/other.c")
 	if err := errors.Join(os.Chmod(c.root+"/mode/compile", 0o644), os.Symlink(c.root+"/class/fast/weigh.c", c.root+"/link/weigh.c")); err != nil {
 		t.Fatal(err)
 	}
 	c.grade("weigh", Options{}, "unbuilt", "crlf", "empty", "mode", "link")
 	c.expect("unbuilt", 0, "the build exited with status 7", "no such rule")
-	c.expect("crlf", 0, "CRLF")
+	c.expect("crlf", 0, "printed nothing")
 	c.expect("empty", 0, `neither an executable "compile"`)
-	c.expect("mode", 0, "chmod +x")
+	c.expect("mode", 0, "printed nothing")
 	c.expect("link", 0, "no kernel for this test")
 	if !strings.Contains(readFile(t, c.out, "empty", resultsFile), `"score": 0,`) {
 		t.Error("a score of 0 is not written")

@@ -17,6 +17,7 @@ func newGradeCommand() *cobra.Command {
 		options     = grade.ClassOptions{Version: version()}
 		suiteDir    string
 		out, rubric string
+		check       bool
 	)
 	cmd := &cobra.Command{
 		Use:   "grade [--suite DIR] --out DIR [SUBMISSION...]",
@@ -30,7 +31,7 @@ With no SUBMISSION, it only gathers the records that the output folder holds.`,
 		Example: `  uirjit grade --out results class/*
   uirjit grade --suite week6 --out results --allow-read ~/venv class/*`,
 		RunE: func(cmd *cobra.Command, submissions []string) error {
-			if out == "" {
+			if out == "" && !check {
 				return usageError(cmd, errors.New("--out must name the folder for the results"))
 			}
 			var paths []string
@@ -40,6 +41,9 @@ With no SUBMISSION, it only gathers the records that the output folder holds.`,
 			suite, err := suiteOptions(cmd, rubric).Load(cmd.Context(), paths...)
 			if err != nil {
 				return err
+			}
+			if check {
+				return checkSubmissions(cmd, suite, submissions, options.Options)
 			}
 			var standings *grade.Standings
 			if len(submissions) == 0 {
@@ -64,6 +68,7 @@ With no SUBMISSION, it only gathers the records that the output folder holds.`,
 	flags := cmd.Flags()
 	flags.StringVar(&suiteDir, "suite", "", "the `folder` of tests (default: the embedded week 6 suite)")
 	flags.StringVar(&out, "out", "", "the `folder` for the results")
+	flags.BoolVar(&check, "check", false, "only list how each submission is recognized, and who cannot start and why")
 	flags.Uint64Var(&options.Seed, "seed", 0, "seed of the random inputs (default: a new one, which the records keep)")
 	addGradingFlags(cmd, &options.Options, &rubric)
 	return cmd

@@ -10,15 +10,12 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
-	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
-	"github.com/dustin/go-humanize"
 	"github.com/kballard/go-shellquote"
 
 	"github.com/uirjit/uirjit/bench/grade/internal/suite"
@@ -30,21 +27,18 @@ import (
 // maxOutput bounds what a compiler prints on each stream, and a ready kernel.
 const maxOutput = 16 << 20
 
-// A Failure is an error that the compiler under test is to blame for.
-type Failure struct {
-	Cause  string // one line, which quotes nothing that the compiler wrote
-	Detail string // untrusted
-
-	NeverStarted bool // none of the compiler's own work was done, so the failure says nothing about it
-}
-
-func (f *Failure) Error() string { return f.Cause }
-
 // A Compiler answers the course's commands. It is safe for concurrent use.
 type Compiler struct {
-	command sandbox.Command // with no Args if dir holds ready kernels
-	dir     string          // a submission's private copy
-	broken  *Failure        // the answer to every test, if there is nothing to run
+	command sandbox.Command // with no Args if there are only ready kernels
+	broken  *Failure        // the answer to every test that no kernel answers, if there is nothing to run
+
+	// Only for a submission:
+	dir         string            // what Close removes
+	copy        string            // its private copy
+	how         []string          // what showed how to build and run it
+	kernels     []string          // the folders in which to look for ready kernels
+	uploaded    map[string]string // as in Submission
+	otherPython func() string     // as in language.Tools
 
 	// IsUirjit has each call say the edition and the week. As in the course, no other compiler is told them.
 	IsUirjit bool
@@ -78,104 +72,22 @@ func Command(line string) (*Compiler, error) {
 func (c *Compiler) Hash() string {
 	sum := sha256.New()
 	for _, word := range c.command.Args {
-		if s, err := Find(word); err == nil && !s.isFolder {
-			io.WriteString(sum, s.Hash(nil))
+		if info, err := os.Stat(word); err == nil && !info.IsDir() {
+			real, _ := Resolve(word)
+			io.WriteString(sum, Submission{Name: filepath.Base(word), Real: real}.Hash(nil))
 		}
 	}
 	return fmt.Sprintf("%x", sum.Sum(nil))
 }
 
-// OpenAny opens a submission, if that is what line names, and else takes it for a command. Only a submission can be
-// confined: there is no telling which files a command needs.
-func OpenAny(ctx context.Context, line string, policy Policy) (*Compiler, error) {
-	s, err := Find(line)
-	switch {
-	case err == nil && (s.isFolder || policy.Confined):
-		return s.Open(ctx, policy)
-	case policy.Confined:
-		return nil, fmt.Errorf("only a submission's file or folder can be confined: %w", err)
-	}
-	return Command(line)
-}
-
-// Open copies the submission to a private folder and builds it there. One that cannot be read, built or run opens all
-// the same, and fails each test with the reason.
-func (s Submission) Open(ctx context.Context, policy Policy) (*Compiler, error) {
-	dir, err := tempDir("uirjit-submission-")
-	if err != nil {
-		return nil, err
-	}
-	c := &Compiler{dir: dir, command: sandbox.Command{
-		Dir:     dir,
-		Read:    append([]string{dir, s.Real}, policy.AllowRead...),
-		Hide:    s.hidden(policy),
-		Trusted: !policy.Confined,
-	}}
-	if err := c.install(ctx, s, policy); err != nil && !errors.As(err, &c.broken) {
-		c.Close()
-		return nil, err
-	}
-	return c, nil
-}
-
-func (c *Compiler) install(ctx context.Context, s Submission, policy Policy) error {
-	if err := s.copyInto(c.dir, policy.Private); errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
-		return err
-	} else if err != nil {
-		return &Failure{Cause: "the submission cannot be read", Detail: err.Error()}
-	}
-	if build, err := os.Stat(filepath.Join(c.dir, buildScript)); s.isFolder && err == nil && isExecutable(build) {
-		command := c.command
-		command.Args, command.Write = []string{filepath.Join(c.dir, buildScript)}, []string{c.dir}
-		command.Limits = sandbox.Limits{Time: policy.BuildTime, Output: maxOutput}
-		result, err := sandbox.Run(ctx, command)
-		if err != nil {
-			return err
-		} else if !result.OK() {
-			result.Stderr = append(result.Stdout, result.Stderr...)
-			return c.Blame("the build "+ending(result), result)
-		}
-	}
-	compile, err := os.Stat(filepath.Join(c.dir, s.entry()))
-	switch {
-	case err == nil && isExecutable(compile):
-		c.command.Args = []string{filepath.Join(c.dir, s.entry())}
-	case err == nil && !compile.IsDir():
-		return &Failure{Cause: "the compiler is not executable (chmod +x it)"}
-	case !hasKernels(c.dir):
-		return &Failure{Cause: `the submission has neither an executable "compile" nor a NAME.c kernel at the top of its folder` +
-			` (a "build" that makes them must be executable)`}
-	}
-	return nil
-}
-
-func isExecutable(info fs.FileInfo) bool { return info.Mode().IsRegular() && info.Mode()&0o100 != 0 }
-
-func hasKernels(dir string) (found bool) {
-	_ = filepath.WalkDir(dir, func(name string, _ fs.DirEntry, _ error) error {
-		found = found || filepath.Ext(name) == ".c"
-		return nil
-	})
-	return found
-}
-
 // ReadsTests is false for ready kernels, and for a submission that has nothing to run.
 func (c *Compiler) ReadsTests() bool { return c.broken == nil && c.command.Args != nil }
 
+// How says which files showed how to build and run a submission. It quotes no name of the student's own.
+func (c *Compiler) How() string { return strings.Join(c.how, ", then ") }
+
 // Close removes the private copy.
-func (c *Compiler) Close() {
-	if c.dir == "" || os.RemoveAll(c.dir) == nil {
-		return
-	}
-	// A build may leave read-only folders, as Go's module cache does.
-	_ = filepath.WalkDir(c.dir, func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(name, 0o700)
-		}
-		return nil
-	})
-	os.RemoveAll(c.dir)
-}
+func (c *Compiler) Close() { removeAll(c.dir) }
 
 // Verb is one of the course's commands.
 type Verb string
@@ -229,13 +141,22 @@ func (c *Compiler) arguments(verb Verb, request Request, file string) (words []s
 // command that crashed, since only its stdout counts. Every other ending is a [*Failure]. Each call has a new HOME, so
 // nothing that a hidden test showed can reach a visible one.
 func (c *Compiler) Ask(ctx context.Context, verb Verb, request Request) (Answer, error) {
+	if c.broken == nil && c.command.Args == nil {
+		return c.readyKernel(verb, request.Test)
+	}
+	answer, err := c.run(ctx, verb, request)
+	gaveNoC := errors.As(err, new(*Failure)) || err == nil && (!answer.OK() || !kernelName.Match(answer.Stdout))
+	if verb == Render && gaveNoC && c.HasKernel(request.Test) {
+		return c.readyKernel(verb, request.Test)
+	}
+	return answer, err
+}
+
+func (c *Compiler) run(ctx context.Context, verb Verb, request Request) (Answer, error) {
 	if c.broken != nil {
 		return Answer{}, c.broken
-	} else if c.command.Args == nil {
-		result, err := c.readyKernel(verb, request.Test)
-		return Answer{Result: result}, err
 	}
-	dir, err := tempDir("uirjit-case-")
+	dir, err := tempDir(c.dir, "uirjit-case-")
 	if err != nil {
 		return Answer{}, err
 	}
@@ -253,9 +174,11 @@ func (c *Compiler) Ask(ctx context.Context, verb Verb, request Request) (Answer,
 		return Answer{}, err
 	}
 	answer := Answer{result, file}
-	result.Stderr = []byte(dropFolder(answer.Shorten(string(result.Stderr)), cmp.Or(c.dir, dir)))
-	if result.Ending != sandbox.Exited && (verb != Outcome || result.Ending != sandbox.Signaled) {
-		return Answer{}, c.Blame(fmt.Sprintf("the compiler's %s %s", verb.phrase(), ending(result)), result)
+	result.Stderr = []byte(dropFolder(answer.Shorten(string(result.Stderr)), cmp.Or(c.copy, dir)))
+	if failure := c.failureToStart(result); failure != nil {
+		return Answer{}, failure
+	} else if result.Ending != sandbox.Exited && (verb != Outcome || result.Ending != sandbox.Signaled) {
+		return Answer{}, c.Blame(fmt.Sprintf("the compiler's %s %s", verb.phrase(), result), result)
 	}
 	return answer, nil
 }
@@ -279,56 +202,4 @@ func (c *Compiler) Output(ctx context.Context, verb Verb, request Request) (*san
 		return nil, c.Blame(fmt.Sprintf("the compiler's %s printed nothing", verb), answer.Result)
 	}
 	return answer.Result, nil
-}
-
-func (c *Compiler) readyKernel(verb Verb, test string) (*sandbox.Result, error) {
-	if verb != Render {
-		kind := "a " + string(verb)
-		if verb == Outcome {
-			kind = "an outcome"
-		}
-		return nil, &Failure{Cause: fmt.Sprintf(`ready kernels cannot answer %s test: that needs an executable "compile"`, kind)}
-	}
-	root, err := os.OpenRoot(c.dir) // no link leads out of it, to a classmate's kernel
-	if err != nil {
-		return nil, &Failure{Cause: "the submission cannot be read", Detail: err.Error()}
-	}
-	defer root.Close()
-	name := test + ".c"
-	if _, err := root.Lstat(name); err != nil {
-		name = path.Base(name)
-	}
-	if info, err := root.Stat(name); err != nil || !info.Mode().IsRegular() {
-		return nil, &Failure{Cause: "the submission has no kernel for this test",
-			Detail: name + ` must be a file inside the submission's folder, unless that has an executable "compile"`}
-	}
-	kernel, err := root.Open(name)
-	if err != nil {
-		return nil, &Failure{Cause: "the kernel cannot be read", Detail: err.Error()}
-	}
-	defer kernel.Close()
-	source, err := io.ReadAll(io.LimitReader(kernel, maxOutput+1))
-	if len(source) > maxOutput {
-		return nil, &Failure{Cause: "the kernel is over " + humanize.IBytes(maxOutput)}
-	}
-	return &sandbox.Result{Stdout: source}, err
-}
-
-// ending is the result's own phrase, less the reason for not starting, which may quote the submission.
-func ending(result *sandbox.Result) string {
-	if result.Ending == sandbox.NotStarted {
-		return "could not be started"
-	}
-	return result.String()
-}
-
-func tempDir(prefix string) (string, error) {
-	dir, err := os.MkdirTemp("", prefix)
-	if err == nil {
-		dir, err = Resolve(dir)
-	}
-	if err != nil {
-		return "", &native.EnvironmentError{Err: fmt.Errorf("%w (TMPDIR names the folder for temporary files)", err)}
-	}
-	return dir, nil
 }

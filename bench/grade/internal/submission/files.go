@@ -1,9 +1,9 @@
-// Package submission finds, hashes, builds and runs the compilers under test.
+// Package submission finds, unpacks, hashes, builds and runs the compilers under test.
 package submission
 
 import (
+	"cmp"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -11,9 +11,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/uirjit/uirjit/bench/grade/internal/archive"
+	"github.com/uirjit/uirjit/native"
 )
 
 // The most that a submission may hold, since it is read once and copied once.
@@ -22,35 +24,30 @@ const (
 	maxFiles = 200_000
 )
 
+var errTooLarge = fmt.Errorf("it has over %s or %s files", humanize.IBytes(maxBytes), humanize.Comma(maxFiles))
+
 // The files that a submission's folder may have.
 const (
 	compileScript = "compile"
 	buildScript   = "build"
 )
 
-// A Submission is an executable or a folder on disk.
+// A Submission is a program or a folder on disk.
 type Submission struct {
-	Name string // the last element of Path
-	Path string // as it was given
-	Real string // absolute, with no symbolic link
+	Name string // one element of a path, unique in the class, and the same each time that the student sends one
+	Path string // as it was given, or CLASS/NAME; [OpenAny] and [Collect] take it
+	Real string // absolute, with no symbolic link; temporary, if it was unpacked
 
 	Sender Sender
 
 	isFolder bool
-}
+	scratch  string // its intake's
 
-// Find looks up the submission at path.
-func Find(path string) (Submission, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return Submission{}, err
-	}
-	absolute, err := filepath.Abs(path)
-	if err != nil {
-		return Submission{}, err
-	}
-	real, err := Resolve(path)
-	return Submission{Name: filepath.Base(absolute), Path: path, Real: real, isFolder: info.IsDir()}, err
+	// Only for one that was unpacked or put together:
+	source   string            // the file that it came from
+	core     string            // the folder beneath any that only wrap it
+	uploaded map[string]string // from Canvas's name for a file to the student's own
+	broken   *Failure          // why it has no files
 }
 
 // Resolve gives the absolute path, with no symbolic link, of a file that exists.
@@ -60,14 +57,6 @@ func Resolve(path string) (string, error) {
 		return "", err
 	}
 	return filepath.EvalSymlinks(absolute)
-}
-
-// entry is the name, in the submission's copy, of the program to run.
-func (s Submission) entry() string {
-	if s.isFolder {
-		return compileScript
-	}
-	return s.Name // some programs look at the name that they were run by
 }
 
 // A file is a regular file, a folder or a symbolic link of a submission.
@@ -89,7 +78,7 @@ func (s Submission) walk(private []string, visit func(file) error) error {
 		case err != nil:
 			return err
 		case !s.isFolder:
-			name = s.entry()
+			name = s.Name // some programs look at the name that they were run by
 		case name == ".":
 			return nil
 		case info.Name() == ".git" || slices.Contains(private, path):
@@ -102,15 +91,19 @@ func (s Submission) walk(private []string, visit func(file) error) error {
 			return nil // to read a pipe or a device would never end
 		}
 		if bytes, files = bytes+info.Size(), files+1; bytes > maxBytes || files > maxFiles {
-			return fmt.Errorf("it has over %s or %s files", humanize.IBytes(maxBytes), humanize.Comma(maxFiles))
+			return errTooLarge
 		}
 		return visit(file{name, path, info})
 	})
 }
 
 // Hash identifies the submission's contents: names, bytes, link targets and which files are executable. A submission
-// that cannot be read has the empty hash, and fails its tests when it is opened.
+// that cannot be read has the empty hash, and fails its tests when it is opened. How it was packed makes no difference.
 func (s Submission) Hash(private []string) string {
+	if s.broken != nil {
+		return ""
+	}
+	s.Real = cmp.Or(s.core, s.Real)
 	sum := sha256.New()
 	err := s.walk(private, func(f file) error {
 		fmt.Fprintf(sum, "\x00%q %v ", filepath.ToSlash(f.name), f.Mode()&(fs.ModeType|0o100))
@@ -140,30 +133,54 @@ func (f file) copyTo(w io.Writer) error {
 	return err
 }
 
-// copyInto copies the submission into the empty folder dir.
-func (s Submission) copyInto(dir string, private []string) error {
+// copyInto copies the submission into an empty folder.
+func (s Submission) copyInto(root *os.Root, private []string) error {
 	return s.walk(private, func(f file) error {
-		path := filepath.Join(dir, f.name)
 		if f.IsDir() {
-			return os.Mkdir(path, 0o700)
+			return root.Mkdir(f.name, 0o700)
 		} else if !f.Mode().IsRegular() {
 			target, err := os.Readlink(f.path)
 			if err != nil {
 				return err
 			}
 			if inner, ok := strings.CutPrefix(target, s.Real+string(filepath.Separator)); ok {
-				target = filepath.Join(dir, inner)
+				target = filepath.Join(root.Name(), inner)
 			}
-			return os.Symlink(target, path)
+			return root.Symlink(target, f.name)
 		}
-		// A process forked now would inherit the open file, and running the file would fail with "text file busy".
-		syscall.ForkLock.RLock()
-		defer syscall.ForkLock.RUnlock()
-		copied, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600|f.Mode()&0o100)
+		source, err := os.Open(f.path)
 		if err != nil {
 			return err
 		}
-		// The times stay, so that make and Python see which files are fresh.
-		return errors.Join(f.copyTo(copied), copied.Close(), os.Chtimes(path, f.ModTime(), f.ModTime()))
+		defer source.Close()
+		return archive.WriteFile(root, f.name, source, f.Mode(), f.ModTime())
 	})
+}
+
+func isExecutable(info fs.FileInfo) bool { return info.Mode().IsRegular() && info.Mode()&0o100 != 0 }
+
+// tempDir makes a folder in parent, or if that is empty among the temporary files.
+func tempDir(parent, prefix string) (string, error) {
+	dir, err := os.MkdirTemp(parent, prefix)
+	if err == nil {
+		dir, err = Resolve(dir)
+	}
+	if err != nil {
+		return "", &native.EnvironmentError{Err: fmt.Errorf("%w (TMPDIR names the folder for temporary files)", err)}
+	}
+	return dir, nil
+}
+
+// removeAll also removes the read-only folders that a build may leave, as Go's module cache does.
+func removeAll(dir string) {
+	if os.RemoveAll(dir) == nil {
+		return
+	}
+	_ = filepath.WalkDir(dir, func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(name, 0o700)
+		}
+		return nil
+	})
+	os.RemoveAll(dir)
 }
