@@ -134,16 +134,23 @@ func TestFaultyKernels(t *testing.T) {
 			s.options.Headers.Time = 3 * time.Second
 		case "fork.c":
 			needConfinement(t)
+		case "uninitialized_alloc.c":
+			if strings.Contains(s.check(t).String(), lacksPattern) {
+				t.Skip(lacksPattern)
+			}
 		}
 		s.expectComments(t, s.comments["verdict"][0])
 	})
 }
 
+// lacksPattern is in every report under gcc 11.
+const lacksPattern = "not checked: uninitialized locals: the C compiler has no -ftrivial-auto-var-init"
+
 func (s specimen) expectComments(t *testing.T, verdict string) *CReport {
 	t.Helper()
 	report := s.expect(t, verdict, s.comments["says"]...)
 	for _, text := range s.comments["never says"] {
-		if strings.Contains(report.String(), text) {
+		if strings.Contains(strings.Replace(report.String(), lacksPattern, "", 1), text) {
 			t.Errorf("the report says %q:\n%v", text, report)
 		}
 	}

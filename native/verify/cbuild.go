@@ -219,17 +219,20 @@ type instrumented struct {
 }
 
 func (b *builder) instrumented(ctx context.Context, limit time.Duration, patterned bool) (instrumented, error) {
+	const patternFlag = "-ftrivial-auto-var-init=pattern"
 	flags := append([]string{"-O0", "-w", "-fstack-protector-strong"}, worker.SanitizerFlags()...)
 	output := "unpatterned.so"
 	if patterned {
-		flags, output = append(flags, "-ftrivial-auto-var-init=pattern", worker.GuardedHeapFlag), "patterned.so"
+		flags, output = append(flags, worker.GuardedHeapFlag, patternFlag), "patterned.so"
 	}
 	object, _, err := b.link(ctx, limit, preprocessedFile, output, flags...)
 	refused, ok := errors.AsType[*refusal](err)
-	switch {
-	case ok && patterned && strings.Contains(refused.text, "-ftrivial-auto-var-init"): // gcc before 12
-		return b.instrumented(ctx, limit, false)
-	case ok && strings.Contains(refused.text, "error"): // intrinsics that were preprocessed for the optimizer need it
+	if ok && patterned && strings.Contains(refused.text, patternFlag) { // gcc 11, which can still have the guarded heap
+		flags, patterned = flags[:len(flags)-1], false
+		object, _, err = b.link(ctx, limit, preprocessedFile, output, flags...)
+		refused, ok = errors.AsType[*refusal](err)
+	}
+	if ok && strings.Contains(refused.text, "error") { // intrinsics that were preprocessed for the optimizer need it
 		object, _, err = b.link(ctx, limit, sourceFile, output, flags...)
 	}
 	return instrumented{object, patterned}, err

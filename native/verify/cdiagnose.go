@@ -154,7 +154,7 @@ func (c *cCheck) tryOtherLocals(ctx context.Context, t *trial) (*Finding, error)
 	var outcomes [2]*trial
 	for i, compile := range []func() (instrumented, error){c.instrumented, c.unpatterned} {
 		built, err := compile()
-		if _, refused := errors.AsType[*refusal](err); refused || err == nil && i == 0 && !built.patterned {
+		if _, refused := errors.AsType[*refusal](err); refused {
 			return nil, nil
 		} else if err != nil {
 			return nil, err

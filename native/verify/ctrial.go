@@ -208,7 +208,7 @@ func (c *cCheck) sweepInstrumented(ctx context.Context, cases []*testCase) (*tri
 		return nil, err
 	}
 	if !built.patterned {
-		c.skip("uninitialized locals: the C compiler has no -ftrivial-auto-var-init")
+		c.skip("uninitialized locals: the C compiler has no -ftrivial-auto-var-init, which came with gcc 12")
 	}
 	// One case in three configurations, and then more while there is time, keeps the whole near the budget.
 	budget := c.instrumentedBudget()
