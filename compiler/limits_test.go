@@ -37,7 +37,6 @@ func TestPastALimit(t *testing.T) {
 		"data file":         {"%m = buffer 2000000000 dtype=i32 slot=0 url=a sha256=" + strings.Repeat("0", 64), "memory limit"},
 		"temporary":         {"%x = expand 1 shape=[2000000000]\n%y = pad %x pads=[1 0]\n%t = assert %y %y", "memory limit"},
 		"open ranges":       {"%s0 = const 0\n" + repeat(ir.MaxLoopDepth+1, "$r%[1]d = range 1\n$s%[1]d = add $s%[2]d $r%[1]d"), "limit of 256"},
-		"doubling calls":    {"%p = param 0 dtype=i32\n%f0 = add %p 1\n" + repeat(60, "$g%[1]d = call $f%[2]d $p\n$f%[1]d = call $f%[2]d $g%[1]d") + "%y = call %f60 0\n%t = assert %y 0", "expansion limit"},
 		"growing gradients": {"%x = detach 1.0\n%s = sin %x\n%g0 = recip %s\n" + repeat(60, "$g%[1]d = gradient $g%[2]d $x"), "expansion limit"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -46,6 +45,29 @@ func TestPastALimit(t *testing.T) {
 				t.Errorf("got %v, want an error about %q", err, c.want)
 			}
 		})
+	}
+}
+
+func TestExponentialCallsAreRefusedBeforeTheyAreBuilt(t *testing.T) {
+	const (
+		composed  = "$g%[1]d = call $f%[2]d $p\n$f%[1]d = call $f%[2]d $g%[1]d"
+		branching = "$a%[1]d = add $p 1\n$b%[1]d = mul $p 3\n$g%[1]d = call $f%[2]d $a%[1]d\n$h%[1]d = call $f%[2]d $b%[1]d\n$f%[1]d = add $g%[1]d $h%[1]d"
+	)
+	check := func(level string, levels int) (allocated uint64, err error) {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, err = parseAndCheck(t, FirstEdition, "test.uir", "%p = param 0 dtype=i32\n%f0 = add %p 1\n"+repeat(levels, level)+
+			fmt.Sprintf("%%y = call %%f%d 0\n%%t = assert %%y %d", levels, 1<<min(levels, 30)))
+		runtime.ReadMemStats(&after)
+		return after.TotalAlloc - before.TotalAlloc, err
+	}
+	for _, level := range []string{composed, branching} {
+		if allocated, err := check(level, 60); err == nil || !strings.Contains(err.Error(), "expansion limit") || allocated > 200<<20 {
+			t.Errorf("got %v, after allocating %d MiB", err, allocated>>20)
+		}
+	}
+	if _, err := check(composed, 15); err != nil {
+		t.Errorf("calls that are large enough for a forecast, but within the limit: %v", err)
 	}
 }
 

@@ -19,7 +19,8 @@ func Gradient(g *ir.Graph, y, x *ir.Node, pos ir.Pos) (*ir.Node, *ir.Error) {
 	if err != nil {
 		return nil, err
 	}
-	sums := map[*ir.Node]*ir.Node{y: g.Like(y, 1)}
+	sums := make(map[*ir.Node]*ir.Node, len(onPath))
+	sums[y] = g.Like(y, 1)
 	for _, u := range slices.Backward(order) {
 		sum := sums[u]
 		if sum == nil || u == x || !onPath[u] {
@@ -50,7 +51,8 @@ func Gradient(g *ir.Graph, y, x *ir.Node, pos ir.Pos) (*ir.Node, *ir.Error) {
 
 // path finds the nodes that depend on x by some way that passes through no detach.
 func path(order []*ir.Node, x *ir.Node, pos ir.Pos) (map[*ir.Node]bool, *ir.Error) {
-	onPath := map[*ir.Node]bool{x: true}
+	onPath := make(map[*ir.Node]bool, len(order))
+	onPath[x] = true
 	for _, n := range order {
 		if n.Op == ir.Detach || !slices.ContainsFunc(n.Operands(), func(operand *ir.Node) bool { return onPath[operand] }) {
 			continue

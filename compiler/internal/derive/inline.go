@@ -8,13 +8,20 @@ type Inliner struct {
 	inlined map[*ir.Node]*ir.Node   // nodes outside any body, and calls whose arguments hold no call
 	bodies  map[*ir.Node][]*ir.Node // the nodes of a body that a call must rebuild, in post-order
 
+	outermost    *ir.Node // the call whose expansion is under way, until it has had a forecast
+	nextForecast int      // the size of the graph at which to look ahead
+
 	// Arguments gathers the arguments of each call expanded, for a caller that evaluates even the unused ones.
 	Arguments []*ir.Node
 }
 
+// firstForecast is how many nodes calls may add before it pays to learn where they will end.
+const firstForecast = 1 << 16
+
 // NewInliner returns an Inliner that adds its nodes to g.
 func NewInliner(g *ir.Graph) *Inliner {
-	return &Inliner{graph: g, inlined: map[*ir.Node]*ir.Node{}, bodies: map[*ir.Node][]*ir.Node{}}
+	return &Inliner{graph: g, inlined: map[*ir.Node]*ir.Node{}, bodies: map[*ir.Node][]*ir.Node{},
+		nextForecast: len(g.Nodes()) + firstForecast}
 }
 
 // Inline returns root with no call beneath it.
@@ -65,19 +72,24 @@ func (in *Inliner) rebuild(n *ir.Node, replaced map[*ir.Node]*ir.Node, site ir.P
 }
 
 func (in *Inliner) expand(call *ir.Node, site ir.Pos, depth int) (*ir.Node, *ir.Error) {
-	if depth > ir.MaxCallDepth {
-		return nil, ir.Errorf(site, "calls nest deeper than the limit of %d", ir.MaxCallDepth)
+	if err := checkDepth(depth, site); err != nil {
+		return nil, err
+	}
+	if size := len(in.graph.Nodes()); depth == 1 {
+		in.outermost = call
+	} else if in.outermost != nil && size >= in.nextForecast {
+		if err := in.checkForecast(in.outermost, site); err != nil {
+			return nil, err
+		}
+		in.outermost, in.nextForecast = nil, 2*size
 	}
 	body, arguments := call.Args[0], call.Operands()
 	in.Arguments = append(in.Arguments, arguments...)
 	if !body.Has(ir.HasParam | ir.HasCall) {
 		return body, nil
 	}
-	if in.bodies[body] == nil {
-		in.bodies[body] = ir.PostOrder(call.Args[:1], func(n *ir.Node) bool { return n.Has(ir.HasParam | ir.HasCall) })
-	}
 	bound := map[*ir.Node]*ir.Node{}
-	for _, n := range in.bodies[body] {
+	for _, n := range in.nodesOf(body) {
 		if n.Op == ir.Param {
 			bound[n] = arguments[n.Slot]
 			continue
@@ -89,4 +101,18 @@ func (in *Inliner) expand(call *ir.Node, site ir.Pos, depth int) (*ir.Node, *ir.
 		bound[n] = result
 	}
 	return bound[body], nil
+}
+
+func (in *Inliner) nodesOf(body *ir.Node) []*ir.Node {
+	if in.bodies[body] == nil {
+		in.bodies[body] = ir.PostOrder([]*ir.Node{body}, func(n *ir.Node) bool { return n.Has(ir.HasParam | ir.HasCall) })
+	}
+	return in.bodies[body]
+}
+
+func checkDepth(depth int, site ir.Pos) *ir.Error {
+	if depth > ir.MaxCallDepth {
+		return ir.Errorf(site, "calls nest deeper than the limit of %d", ir.MaxCallDepth)
+	}
+	return nil
 }

@@ -2,6 +2,7 @@ package ir
 
 import (
 	"encoding/binary"
+	"hash/maphash"
 	"slices"
 )
 
@@ -9,8 +10,10 @@ import (
 // safe for concurrent use, but the nodes that it has returned never change.
 type Graph struct {
 	nodes []*Node
-	table map[string]*Node
-	key   []byte
+	table map[uint64]*Node // by Hash
+
+	key      []byte // scratch space
+	operands []uint64
 
 	intervals IntervalRule
 
@@ -22,7 +25,7 @@ type Graph struct {
 
 // NewGraph returns an empty graph whose nodes get their intervals by a rule.
 func NewGraph(intervals IntervalRule) *Graph {
-	return &Graph{table: map[string]*Node{}, intervals: intervals, allowance: BaseNodes}
+	return &Graph{table: map[uint64]*Node{}, intervals: intervals, allowance: BaseNodes}
 }
 
 // Nodes lists every node by ID.
@@ -38,8 +41,11 @@ func (g *Graph) Allow(nodes int) { g.allowance += nodes }
 func (g *Graph) Spend(steps int) { g.steps += steps }
 
 // CheckExpansion returns an error at pos once the graph has outgrown the expansion limit.
-func (g *Graph) CheckExpansion(pos Pos) *Error {
-	if len(g.nodes) <= g.allowance && g.steps <= g.allowance*StepsPerNode {
+func (g *Graph) CheckExpansion(pos Pos) *Error { return g.CheckGrowth(len(g.nodes), g.steps, pos) }
+
+// CheckGrowth is CheckExpansion for the graph as it would be with that many nodes, after that many steps.
+func (g *Graph) CheckGrowth(nodes, steps int, pos Pos) *Error {
+	if nodes <= g.allowance && steps <= g.allowance*StepsPerNode {
 		return nil
 	}
 	return Errorf(pos, "calls and gradients expand past the expansion limit, %d nodes for a program of this size", g.allowance)
@@ -49,8 +55,26 @@ func (g *Graph) CheckExpansion(pos Pos) *Error {
 func (g *Graph) Make(n Node) *Node {
 	g.steps++
 	if n.Op == Buffer || n.Op == Alloc || n.Op == Range {
-		return g.add(n)
+		return g.addUnshared(n)
 	}
+	g.operands = g.operands[:0]
+	for _, arg := range n.Args {
+		g.operands = append(g.operands, arg.Hash)
+	}
+	for n.Hash = g.HashWith(&n, g.operands); g.table[n.Hash] != nil; n.Hash++ {
+		if known := g.table[n.Hash]; known.equals(&n) {
+			return known
+		}
+	}
+	node := g.add(n)
+	g.table[n.Hash] = node
+	return node
+}
+
+var hashSeed = maphash.MakeSeed()
+
+// HashWith hashes a node as it would be with operands that have these hashes.
+func (g *Graph) HashWith(n *Node, operands []uint64) uint64 {
 	key := append(g.key[:0], byte(n.Op), byte(n.DType), byte(n.Fold), byte(n.Pop), byte(len(n.Shape)), byte(len(n.Ints)))
 	key = binary.AppendUvarint(key, uint64(n.Bits)|uint64(n.Slot))
 	for _, numbers := range [][]int{n.Shape, n.Ints} {
@@ -58,16 +82,21 @@ func (g *Graph) Make(n Node) *Node {
 			key = binary.AppendUvarint(key, uint64(number))
 		}
 	}
-	for _, arg := range n.Args {
-		key = binary.AppendUvarint(key, uint64(arg.ID))
+	for _, operand := range operands {
+		key = binary.LittleEndian.AppendUint64(key, operand)
 	}
 	g.key = key
-	node := g.table[string(key)]
-	if node == nil {
-		node = g.add(n)
-		g.table[string(key)] = node
-	}
-	return node
+	return maphash.Bytes(hashSeed, key)
+}
+
+func (n *Node) equals(m *Node) bool {
+	return n.Op == m.Op && n.SameType(m) && n.Fold == m.Fold && n.Pop == m.Pop && n.Bits == m.Bits && n.Slot == m.Slot &&
+		slices.Equal(n.Ints, m.Ints) && slices.Equal(n.Args, m.Args)
+}
+
+func (g *Graph) addUnshared(n Node) *Node {
+	n.Hash = uint64(len(g.nodes))
+	return g.add(n)
 }
 
 // Rebuild returns old, which may come from another graph, with other operands of the same types.
@@ -84,7 +113,7 @@ func (g *Graph) Pin(old *Node, args, open []*Node) *Node {
 	g.At(old.Name, old.Pos)
 	n := *old
 	n.Args = args
-	node := g.add(n)
+	node := g.addUnshared(n)
 	node.Open = open
 	return node
 }

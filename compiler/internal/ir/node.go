@@ -55,19 +55,21 @@ const (
 	HasStore
 )
 
-// Node is a value, a piece of memory or an effect.
+// Node is a value, a piece of memory or an effect. Its small fields lie together, since a graph may have millions.
 type Node struct {
-	ID    int // dense within a graph, and greater than the IDs of Args
-	Op    Op
-	Args  []*Node // in the order that the language writes them
-	DType DType
-	Shape Shape
+	ID       int     // dense within a graph, and greater than the IDs of Args
+	Hash     uint64  // of the node and all beneath it. It differs from one process to the next, so nothing may be ordered by it
+	Args     []*Node // in the order that the language writes them
+	Shape    Shape
+	Op       Op
+	DType    DType
+	Contents Contents
 
+	Fold Op     // Reduce: Add, Mul or Max
+	Axis Axis   // Range
 	Bits uint32 // Const: the f32 or i32 bits, or 0 or 1
 	Ints []int  // Permute: the order. Pad: l0 r0 l1 r1 ... Param: its limits, if it has any
-	Fold Op     // Reduce: Add, Mul or Max
 	Pop  int    // Reduce: how many leading axes it folds
-	Axis Axis   // Range
 	Slot int64  // Buffer, Param
 
 	Storage  *Node    // Buffer, Alloc, After, View, Load, Store: the Buffer or Alloc beneath
@@ -75,8 +77,7 @@ type Node struct {
 	Name     string   // of the first statement that gave rise to the node, without the %
 	Pos      Pos      // of that statement's op
 
-	Open     []*Node // the ranges that are open in the node, by ID
-	Contents Contents
+	Open []*Node // the ranges that are open in the node, by ID
 
 	Items Interval // Stack: the hull of its items, kept so that indexing a long stack takes constant time
 }
