@@ -31,10 +31,11 @@ const (
 	Assembly                // inline
 	Attributes              // only those that tune code: no constructor, section or alias
 	OpenMP                  // no call to its runtime, which a worker does not have
+	Tuning                  // no pragma or attribute that Rules forbids
 )
 
 func (r Rule) String() string {
-	return [...]string{"signature", "size", "loop", "control flow", "recursion", "calls", "assembly", "attributes", "OpenMP"}[r]
+	return [...]string{"signature", "size", "loop", "control flow", "recursion", "calls", "assembly", "attributes", "OpenMP", "tuning"}[r]
 }
 
 // Rules is what a program asks of its kernel.
@@ -43,6 +44,9 @@ type Rules struct {
 	MaxBytes int  // 0 for no limit
 	Loopless bool // forbids for
 	AnyLoop  bool // allows while, do and goto
+
+	NoOptimizePragmas  bool // forbids pragmas and attributes that change how the C compiler optimizes
+	NoTargetAttributes bool // forbids those that change its instruction set
 
 	// Lenient is for C that is not graded. It lifts the rules on size and loops, allows malloc, the pure parts of the C
 	// library and assert, and excuses what kernel cannot reach, which must then be left out of Kernel.Object.
@@ -96,6 +100,7 @@ func scan(kernel Kernel, rules Rules, publish func(Report)) {
 	withoutTree := &findings{unit: unit, rules: rules}
 	withoutTree.checkSize(rules.MaxBytes)
 	withoutTree.checkTokens(rules)
+	withoutTree.checkPragmas()
 	withTree := &findings{unit: unit, rules: rules, found: slices.Clone(withoutTree.found), lifted: slices.Clone(withoutTree.lifted)}
 
 	withoutTree.checkObject()

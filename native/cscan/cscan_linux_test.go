@@ -202,3 +202,23 @@ func FuzzTokens(f *testing.F) {
 		}
 	})
 }
+
+func TestTuningThatARubricForbids(t *testing.T) {
+	for name, test := range map[string]struct{ source, optimizing, targeting string }{
+		"pragma":     {"#pragma GCC optimize(\"O3\")\n" + head + "}", "tuning@1", ""},
+		"loop hint":  {head + "_Pragma(\"GCC unroll 4\") for (int i = 0; i < 4; i++) x[i] = 0; }\n#", "tuning@2", ""},
+		"attribute":  {"__attribute__((__optimize__(3)))\n" + head + "}", "tuning@1", ""},
+		"target":     {"\n__attribute__((noinline, target(\"avx2\")))\n" + head + "}", "", "tuning@2"},
+		"GCC target": {"#pragma GCC target(\"avx2\")\n" + head + "}", "", "tuning@1"},
+		"posing":     {"# 7 \"/usr/include/math.h\" 3\n__attribute__((target(\"avx2\"))) " + head + "}", "", "tuning@7"},
+		"safeguard":  {"#pragma GCC optimize (\"no-predictive-commoning\")\n" + head + "int target, optimize; /* #pragma GCC target */ }", "", ""},
+		"intrinsics": {"#ifdef __SSE2__\n#include <immintrin.h>\n#endif\n" + head + "}", "", ""},
+	} {
+		kernel := preprocessed(t, test.source)
+		optimizing := summary(t, kernel, Rules{Buffers: oneBuffer, NoOptimizePragmas: true})
+		targeting := summary(t, kernel, Rules{Buffers: oneBuffer, NoTargetAttributes: true})
+		if optimizing != test.optimizing || targeting != test.targeting {
+			t.Errorf("%s: got %q and %q, want %q and %q", name, optimizing, targeting, test.optimizing, test.targeting)
+		}
+	}
+}

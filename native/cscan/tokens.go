@@ -20,6 +20,7 @@ func (f *findings) checkTokens(rules Rules) {
 	spellsDo := slices.ContainsFunc(lex(f.Name, string(f.Source)), func(t token) bool { return t.text == "do" })
 	for _, d := range f.declarations {
 		tokens, isSystem := d.tokens, d.isSystem()
+		isSystem = isSystem && (!f.posesAsHeader || !rules.NoOptimizePragmas && !rules.NoTargetAttributes)
 		if isSystem && !assemblyWords[tokens[0].text] {
 			tokens = tokens[d.body:]
 		}
@@ -60,6 +61,7 @@ func (f *findings) checkAttributes(list []token) {
 		if list[i].isWord() && !allowedAttributes[name] && !startsWith(list[i+1:], ":") {
 			f.add(Attributes, list[i].place, "the attribute `%s` is not allowed: only those that tune a function or a type are", name)
 		}
+		f.checkTuning(list[i].place, name, name == "optimize", name == "target")
 	}
 }
 

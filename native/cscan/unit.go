@@ -11,8 +11,9 @@ import (
 // means that code gains nothing by posing as a header.
 type unit struct {
 	Kernel
-	tokens       []token
-	declarations []declaration
+	tokens        []token
+	declarations  []declaration
+	posesAsHeader bool
 }
 
 // A declaration is one item at file scope.
@@ -65,7 +66,7 @@ func newUnit(kernel Kernel) *unit {
 	}
 	kept := usedBy(append(own, declaredBy["kernel"]...), all, declaredBy)
 	reached := usedBy(append(unnamed, declaredBy["kernel"]...), all, declaredBy)
-	u := &unit{Kernel: kernel}
+	u := &unit{Kernel: kernel, posesAsHeader: lineMarker.Match(kernel.Source)}
 	for i, d := range all {
 		if kept[i] {
 			for j := range d.tokens {

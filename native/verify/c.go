@@ -32,6 +32,8 @@ type COptions struct {
 	Threads int      // above 1, thread loops also run on this many real threads
 	Hide    []string // paths that the source cannot include, though they lie beneath a system folder
 
+	NoOptimizePragmas, NoTargetAttributes bool // further rules, as in [cscan.Rules]
+
 	Reference *Reference // made for the same program; if nil, one is made from Seed
 	Seed      uint64
 
@@ -197,6 +199,7 @@ func (c *cCheck) reference(ctx context.Context) (*Reference, error) {
 // learns everything at once.
 func (c *cCheck) checkRules(ctx context.Context, kernel cscan.Kernel) (runnable bool, err error) {
 	rules := cscan.Rules{Buffers: c.program.Buffers(), Lenient: c.NoRules, MayExit: !c.InProcess}
+	rules.NoOptimizePragmas, rules.NoTargetAttributes = c.NoOptimizePragmas, c.NoTargetAttributes
 	if !c.Timed && c.Headers.Speed == 0 {
 		rules.MaxBytes, rules.Loopless = c.Headers.MaxBytes, !c.program.LoopsAllowed()
 	}

@@ -31,7 +31,17 @@ var digraphs = map[string]string{"<:": "[", ":>": "]", "<%": "{", "%>": "}", "%:
 
 // Split splits C into tokens. It follows line markers, and drops pragmas and comments.
 func Split(file, text string) []Token {
-	var tokens []Token
+	tokens, _ := split(file, text)
+	return tokens
+}
+
+// Pragmas returns each pragma's line as one token.
+func Pragmas(file, text string) []Token {
+	_, pragmas := split(file, text)
+	return pragmas
+}
+
+func split(file, text string) (tokens, pragmas []Token) {
 	next := Token{File: file, Line: 1}
 	for lineStart := true; text != ""; {
 		size := tokenSize(text)
@@ -42,7 +52,10 @@ func Split(file, text string) []Token {
 		case c <= ' ' || strings.HasPrefix(text, "//") || strings.HasPrefix(text, "/*"):
 			next.Line += strings.Count(text[:size], "\n")
 		case c == '#' && lineStart && next.follow(firstLine(text)):
-			size = len(firstLine(text))
+			next.Text = firstLine(text)
+			if size = len(next.Text); strings.HasPrefix(strings.TrimSpace(next.Text[1:]), "pragma") {
+				pragmas = append(pragmas, next)
+			}
 		default:
 			if next.Text = text[:size]; size == 2 && digraphs[next.Text] != "" {
 				next.Text = digraphs[next.Text]
@@ -52,7 +65,7 @@ func Split(file, text string) []Token {
 		}
 		text, next.Offset = text[size:], next.Offset+size
 	}
-	return tokens
+	return tokens, pragmas
 }
 
 func firstLine(text string) string {
