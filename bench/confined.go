@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/uirjit/uirjit/bench/internal/stats"
 	"github.com/uirjit/uirjit/compiler"
 	"github.com/uirjit/uirjit/native"
 	"github.com/uirjit/uirjit/native/verify"
@@ -128,7 +129,7 @@ func newConfinedSampler(ctx context.Context, timer *verify.Timer, kernel *verify
 		if finding, failed := errors.AsType[*verify.Finding](err); failed {
 			result.Verified, result.Problem, err = false, finding.Error(), nil
 		}
-		s.calls = sample.Calls
+		s.calls, s.visits = sample.Calls, append(s.visits, stats.Visit{Nanoseconds: sample.Nanoseconds, Disturbed: sample.Disturbed})
 		return sample.Nanoseconds, err
 	}
 	// The first sample also fills the timer's pool of inputs, so only the second shows the cost.
@@ -142,6 +143,6 @@ func newConfinedSampler(ctx context.Context, timer *verify.Timer, kernel *verify
 	}
 	start := time.Now()
 	second, err := s.take(true)
-	s.cost, s.quick = max(time.Since(start), 1), time.Duration(min(first, second)) < quickCall
+	s.cost, s.quick, s.visits = max(time.Since(start), 1), time.Duration(min(first, second)) < quickCall, nil
 	return s, err
 }

@@ -184,7 +184,7 @@ func (j job) race(ctx context.Context, l lineup) error {
 	}
 	for _, c := range contenders {
 		if c.result.Verified {
-			c.result.setTimes(c.times, c.calls)
+			c.result.setTimes(c.samples(), c.calls)
 		}
 	}
 	for twin, first := range l.twins {

@@ -43,6 +43,14 @@ type sampler struct {
 	quick  bool          // its call is shorter than quickCall, whatever else a turn costs
 	wanted int           // samples
 	times  []float64
+	visits stats.Visits // the same turns, if they are taken in confined workers
+}
+
+func (s *sampler) samples() []float64 {
+	if s.visits != nil {
+		return s.visits.Samples()
+	}
+	return s.times
 }
 
 // newSampler warms a variant up and sizes its batches, given the time of its first call.
