@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -16,9 +17,24 @@ import (
 	"github.com/uirjit/uirjit/native/internal/jail"
 )
 
-// launch confines the main thread and replaces the process with the command, which works on every Landlock version.
-// It returns only if the command could not be started.
+// cannotExecute is the launcher's exit status if the command is to blame for not starting. Any other failure is the system's.
+const cannotExecute = 127
+
+// A commandError is the command's own fault.
+type commandError struct{ error }
+
 func launch(request job, stdio []*os.File) error {
+	err := confineAndBecome(request, stdio)
+	if _, ok := err.(commandError); ok {
+		fmt.Fprintln(os.Stderr, err)
+		syscall.Exit(cannotExecute)
+	}
+	return err
+}
+
+// confineAndBecome confines the main thread and replaces the process with the command, which works on every Landlock
+// version. It returns only if the command could not be started.
+func confineAndBecome(request job, stdio []*os.File) error {
 	home, temp := filepath.Join(request.Scratch, "home"), filepath.Join(request.Scratch, "tmp")
 	for _, dir := range []string{home, temp} {
 		if err := os.Mkdir(dir, 0o700); err != nil {
@@ -38,11 +54,11 @@ func launch(request job, stdio []*os.File) error {
 		os.Setenv(key, value)
 	}
 	if err := os.Chdir(cmp.Or(request.Dir, home)); err != nil {
-		return err
+		return commandError{err}
 	}
 	program, err := exec.LookPath(request.Args[0])
 	if err != nil {
-		return err
+		return commandError{err}
 	}
 	if !request.Trusted {
 		if err := jail.RestrictThread(read, write); err != nil {
@@ -81,9 +97,9 @@ func become(program string, request job, stdio []*os.File) error {
 	err = syscall.Exec(program, request.Args, os.Environ())
 	switch err {
 	case unix.ENOENT:
-		return fmt.Errorf("%s: the interpreter on its #! line is not there (or the line ends in CRLF)", program)
+		err = errors.New("the interpreter on its #! line is not there (or the line ends in CRLF)")
 	case unix.ENOEXEC:
-		return fmt.Errorf("%s: %w (a script needs a #! line)", program, err)
+		err = fmt.Errorf("%w (a script needs a #! line)", err)
 	}
-	return fmt.Errorf("%s: %w", program, err)
+	return commandError{fmt.Errorf("%s: %w", program, err)}
 }

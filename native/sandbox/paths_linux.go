@@ -11,6 +11,7 @@ import (
 // lines of other processes.
 func systemPaths(bare bool) []string {
 	paths := strings.Fields("/usr /bin /sbin /lib /lib32 /lib64 /opt /nix/store /gnu/store /etc/ld.so.cache")
+	paths = append(paths, settingsOf("clang")...) // Fedora's does not start without them
 	if bare {
 		return paths
 	}
@@ -19,12 +20,15 @@ func systemPaths(bare bool) []string {
 		/sys/devices/system/cpu /sys/kernel/mm/transparent_hugepage /sys/fs/cgroup
 		/etc/alternatives /etc/localtime /etc/passwd /etc/group /etc/nsswitch.conf /etc/os-release /etc/locale.alias
 		/etc/ssl/certs /etc/ssl/openssl.cnf /etc/mime.types /etc/ld.so.conf /etc/ld.so.conf.d`)...)
-	settings, _ := os.ReadDir("/etc")
-	for _, entry := range settings {
-		for runtime := range strings.FieldsSeq("python pypy java perl ruby php lua ocaml racket julia mono dotnet clang") {
-			if strings.HasPrefix(entry.Name(), runtime) {
-				paths = append(paths, filepath.Join("/etc", entry.Name()))
-			}
+	return append(paths, settingsOf(strings.Fields("python pypy java perl ruby php lua ocaml racket julia mono dotnet")...)...)
+}
+
+// settingsOf lists what /etc has for any version of the programs.
+func settingsOf(programs ...string) (paths []string) {
+	entries, _ := os.ReadDir("/etc")
+	for _, entry := range entries {
+		if slices.ContainsFunc(programs, func(program string) bool { return strings.HasPrefix(entry.Name(), program) }) {
+			paths = append(paths, filepath.Join("/etc", entry.Name()))
 		}
 	}
 	return paths

@@ -8,25 +8,31 @@ import (
 )
 
 type process struct {
-	pid, parent, group int
-	residentBytes      int64
+	pid, parent, group, session int
+	residentBytes               int64
+	dead                        bool // and not yet reaped
 }
 
-// descendants lists the processes beneath this one.
-func descendants() []process {
+// family lists the processes of the command that leads a session: those beneath this process, and, for want of a
+// subreaper, those of the session that another has adopted, which may never reap them.
+func family(session int) []process {
 	entries, _ := os.ReadDir("/proc")
-	children := map[int][]process{}
+	var members []process
+	children, self := map[int][]process{}, os.Getpid()
 	for _, entry := range entries {
-		if p, ok := readProcess(entry.Name()); ok {
+		switch p, ok := readProcess(entry.Name()); {
+		case !ok:
+		case p.parent == self || p.session == session && !p.dead:
+			members = append(members, p)
+		default:
 			children[p.parent] = append(children[p.parent], p)
 		}
 	}
-	family := children[os.Getpid()]
-	for i := 0; i < len(family); i++ {
-		family = append(family, children[family[i].pid]...)
-		delete(children, family[i].pid)
+	for i := 0; i < len(members); i++ {
+		members = append(members, children[members[i].pid]...)
+		delete(children, members[i].pid)
 	}
-	return family
+	return members
 }
 
 func readProcess(name string) (process, bool) {
@@ -39,14 +45,17 @@ func readProcess(name string) (process, bool) {
 		return process{}, false
 	}
 	// Fields are numbered as in proc(5). The second is the command's name, which may hold anything.
-	const firstAfterName, parent, group, residentPages = 3, 4, 5, 24
+	const state, parent, group, session, threads, residentPages = 3, 4, 5, 6, 20, 24
 	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
-	if len(fields) <= residentPages-firstAfterName {
+	if len(fields) <= residentPages-state {
 		return process{}, false
 	}
 	field := func(number int) int {
-		value, _ := strconv.Atoi(fields[number-firstAfterName])
+		value, _ := strconv.Atoi(fields[number-state])
 		return value
 	}
-	return process{pid, field(parent), field(group), int64(field(residentPages)) * int64(os.Getpagesize())}, true
+	return process{
+		pid: pid, parent: field(parent), group: field(group), session: field(session),
+		residentBytes: int64(field(residentPages)) * int64(os.Getpagesize()), dead: fields[0] == "Z" && field(threads) <= 1,
+	}, true
 }

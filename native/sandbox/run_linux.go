@@ -37,7 +37,9 @@ type job struct {
 
 // Probe reports what confinement this system offers.
 func Probe() Support {
-	return Support{Landlock: jail.LandlockVersion(), Seccomp: jail.HasSeccomp()}
+	support := Support{Landlock: jail.LandlockVersion(), Seccomp: jail.HasSeccomp()}
+	support.noSubreaper = support != Support{} && !jail.HasSubreaper() // a system with nothing has the zero Support
+	return support
 }
 
 func run(ctx context.Context, command Command) (*Result, error) {

@@ -27,7 +27,7 @@ type Command struct {
 	Write []string // files and folders that it may also change
 	Hide  []string // paths that stay unreadable though they lie beneath Read or a system folder
 
-	// Bare narrows the system's files to programs, libraries and headers: no /etc, /proc, /sys or /dev/zero.
+	// Bare narrows the system's files to what a C compiler needs: no /proc, /sys or /dev/zero, and of /etc only clang's part.
 	Bare bool
 
 	// Trusted turns confinement off, and passes on the caller's environment, HOME included. Limits still hold.

@@ -13,15 +13,18 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/uirjit/uirjit/native/internal/jail"
 )
 
 const pollInterval = 50 * time.Millisecond
 
 // supervise is the supervisor's whole life. It is a subreaper: an orphan of the command becomes its child, so that
-// neither setsid nor a double fork takes a process out of its sight.
+// neither setsid nor a double fork takes a process out of its sight. Where the system has no subreapers, it goes by the
+// command's session, which a confined process then cannot leave.
 func supervise(request job, files []*os.File) error {
 	stdio, report, lifeline := files[:3:3], files[3], files[4]
-	if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil {
+	if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil && jail.HasSubreaper() {
 		return os.NewSyscallError("prctl", err)
 	}
 	abandoned := make(chan os.Signal, 1)
@@ -54,7 +57,9 @@ func supervise(request job, files []*os.File) error {
 	// The pipe closes in silence when the launcher becomes the command.
 	reason, _ := io.ReadAll(failure)
 	result := watch(cmd.Process.Pid, request.Limits, abandoned)
-	if len(reason) > 0 {
+	if len(reason) > 0 && result.ExitCode != cannotExecute {
+		return fmt.Errorf("confining it failed: %.500s", reason)
+	} else if len(reason) > 0 {
 		result = Result{Ending: NotStarted, ExitCode: -1, Stderr: reason}
 	}
 	return gob.NewEncoder(report).Encode(result)
@@ -65,7 +70,7 @@ func watch(pid int, limits Limits, abandoned <-chan os.Signal) Result {
 	start := time.Now()
 	exited, childless := make(chan unix.WaitStatus, 1), make(chan struct{})
 	go reap(pid, exited, childless)
-	defer sweep(childless)
+	defer sweep(pid, childless)
 	deadline, poll := time.After(limits.Time), time.Tick(pollInterval)
 	ended := func(how Ending) Result { return Result{Ending: how, ExitCode: -1, Elapsed: time.Since(start)} }
 	for {
@@ -84,12 +89,12 @@ func watch(pid int, limits Limits, abandoned <-chan os.Signal) Result {
 			result.Signal = unix.SIGKILL.String()
 			return result
 		case <-poll:
-			family := descendants()
+			members := family(pid)
 			var resident int64
-			for _, p := range family {
+			for _, p := range members {
 				resident += p.residentBytes
 			}
-			if len(family) > limits.Processes {
+			if len(members) > limits.Processes {
 				return ended(TooManyProcesses)
 			}
 			if resident > limits.Memory {
@@ -115,16 +120,20 @@ func reap(first int, exited chan<- unix.WaitStatus, childless chan<- struct{}) {
 	}
 }
 
-// sweep kills descendants until none is left. The command has a session of its own, so each of their process groups
-// holds descendants only, and killing a group catches a process that is forking faster than it can be listed.
-func sweep(childless <-chan struct{}) {
+// sweep kills the command's processes until none is left. It has a session of its own, so each of their process groups
+// holds no others, and killing a group catches a process that is forking faster than it can be listed.
+func sweep(session int, childless <-chan struct{}) {
+	adoptsOrphans := jail.HasSubreaper()
 	for {
 		select {
 		case <-childless:
-			return
+			if adoptsOrphans || len(family(session)) == 0 {
+				return
+			}
+			time.Sleep(time.Millisecond)
 		case <-time.After(time.Millisecond):
 		}
-		for _, p := range descendants() {
+		for _, p := range family(session) {
 			if p.group > 1 && p.group != unix.Getpgrp() {
 				unix.Kill(-p.group, unix.SIGKILL)
 			}

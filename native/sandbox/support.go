@@ -7,8 +7,10 @@ import (
 
 // Support is the confinement that a system offers.
 type Support struct {
-	Landlock int // the ABI version, or 0
+	Landlock int // the ABI version in use, or 0
 	Seccomp  bool
+
+	noSubreaper bool
 }
 
 // Missing names each mechanism that the system lacks, with what is left open. It is empty where commands and kernels
@@ -26,12 +28,14 @@ func (s Support) Missing() []string {
 
 // String describes the support in a line.
 func (s Support) String() string {
-	if missing := s.Missing(); len(missing) > 0 {
-		return "missing " + strings.Join(missing, "; missing ")
-	}
 	text := fmt.Sprintf("Landlock ABI %d and seccomp", s.Landlock)
-	if s.Landlock < 6 {
+	if missing := s.Missing(); len(missing) > 0 {
+		text = "missing " + strings.Join(missing, "; missing ")
+	} else if s.Landlock < 6 {
 		text += " (before ABI 6, in Linux 6.12, a compiler can signal your other processes)"
+	}
+	if s.noSubreaper {
+		text += "; no subreaper: a daemon that an unconfined compiler starts may outlive it"
 	}
 	return text
 }

@@ -3,10 +3,9 @@ package jail
 import (
 	"math"
 	"os"
-	"strings"
+	"runtime"
 	"unsafe"
 
-	seccomp "github.com/elastic/go-seccomp-bpf"
 	"github.com/elastic/go-seccomp-bpf/arch"
 	"golang.org/x/net/bpf"
 	"golang.org/x/sys/unix"
@@ -25,9 +24,14 @@ const (
 	absent         = pretend | action(unix.ENOSYS) // libraries fall back to an older call
 )
 
-// A rule answers some system calls. The first rule that matches wins.
+// A policy answers every system call. The first rule that matches wins.
+type policy struct {
+	rules     []rule
+	otherwise action
+}
+
 type rule struct {
-	calls  string // names; those that this architecture lacks are skipped
+	calls  string // their names on amd64
 	when   condition
 	answer action
 }
@@ -46,34 +50,27 @@ const (
 
 // HasSeccomp reports whether filters can be installed.
 func HasSeccomp() bool {
-	_, err := arch.GetInfo("")
-	return err == nil && seccomp.Supported()
+	_, known := callTables[runtime.GOARCH]
+	return known && takesFlags(unix.SECCOMP_FILTER_FLAG_TSYNC)
 }
 
-// SyscallName returns the name of a system call of this architecture, or "".
-func SyscallName(number int) string {
-	info, err := arch.GetInfo("")
-	if err != nil {
-		return ""
-	}
-	return info.SyscallNumbers[number]
+// takesFlags offers the system no filter at all, which it finds out only once it has accepted the flags.
+func takesFlags(flags uintptr) bool {
+	_, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags, 0)
+	return errno == unix.EFAULT
 }
 
-func assemble(rules []rule, otherwise action) ([]bpf.RawInstruction, error) {
-	info, err := arch.GetInfo("")
-	if err != nil {
-		return nil, err
-	}
+func (p policy) assemble(table callTable) ([]bpf.Instruction, error) {
 	loadNumber := bpf.LoadAbsolute{Off: numberOffset, Size: 4}
 	// The 32-bit and x32 conventions number their calls differently, and would pass every rule by.
 	program := []bpf.Instruction{
 		bpf.LoadAbsolute{Off: archOffset, Size: 4},
-		bpf.JumpIf{Cond: bpf.JumpNotEqual, Val: uint32(info.ID), SkipTrue: 2},
+		bpf.JumpIf{Cond: bpf.JumpNotEqual, Val: uint32(table.ID), SkipTrue: 2},
 		loadNumber,
 		bpf.JumpIf{Cond: bpf.JumpLessThan, Val: uint32(arch.X32.SeccompMask), SkipTrue: 1},
 		bpf.RetConstant{Val: uint32(absent)},
 	}
-	for _, r := range rules {
+	for _, r := range p.rules {
 		body := []bpf.Instruction{bpf.RetConstant{Val: uint32(r.answer)}}
 		if r.when != (condition{}) {
 			body = []bpf.Instruction{
@@ -84,28 +81,37 @@ func assemble(rules []rule, otherwise action) ([]bpf.RawInstruction, error) {
 				loadNumber,
 			}
 		}
-		for name := range strings.FieldsSeq(r.calls) {
-			if number, ok := info.SyscallNames[name]; ok {
-				program = append(program, bpf.JumpIf{Cond: bpf.JumpNotEqual, Val: uint32(number), SkipTrue: uint8(len(body))})
-				program = append(program, body...)
-			}
+		numbers, err := table.numbers(r.calls)
+		if err != nil {
+			return nil, err
+		}
+		for _, number := range numbers {
+			program = append(program, bpf.JumpIf{Cond: bpf.JumpNotEqual, Val: number, SkipTrue: uint8(len(body))})
+			program = append(program, body...)
 		}
 	}
-	return bpf.Assemble(append(program, bpf.RetConstant{Val: uint32(otherwise)}))
+	return append(program, bpf.RetConstant{Val: uint32(p.otherwise)}), nil
 }
 
 // install adds a filter to every thread of this process. RestrictThread must have run on the calling thread.
-func install(rules []rule, otherwise action) error {
+func (p policy) install() error {
 	if !HasSeccomp() {
 		return nil
 	}
-	code, err := assemble(rules, otherwise)
+	instructions, err := p.assemble(callTables[runtime.GOARCH])
+	if err != nil {
+		return err
+	}
+	code, err := bpf.Assemble(instructions)
 	if err != nil {
 		return err
 	}
 	program := unix.SockFprog{Len: uint16(len(code)), Filter: (*unix.SockFilter)(unsafe.Pointer(&code[0]))}
-	// SPEC_ALLOW: some systems otherwise turn off store forwarding speculation under a filter, which would skew times.
-	const flags = unix.SECCOMP_FILTER_FLAG_TSYNC | unix.SECCOMP_FILTER_FLAG_SPEC_ALLOW
+	flags := uintptr(unix.SECCOMP_FILTER_FLAG_TSYNC)
+	// Some systems otherwise turn off store forwarding speculation under a filter, which would skew times.
+	if takesFlags(unix.SECCOMP_FILTER_FLAG_SPEC_ALLOW) {
+		flags |= unix.SECCOMP_FILTER_FLAG_SPEC_ALLOW
+	}
 	failedThread, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags, uintptr(unsafe.Pointer(&program)))
 	if errno == 0 && failedThread != 0 {
 		errno = unix.ESRCH

@@ -9,7 +9,9 @@ import (
 
 // FilterCommand confines a program that may start others and use the files that Landlock leaves it. It closes the
 // ways round Landlock: sockets, other processes, objects that outlive a process, and the modes of other people's files.
-func FilterCommand() error {
+func FilterCommand() error { return commandPolicy(LandlockVersion(), HasSubreaper()).install() }
+
+func commandPolicy(landlockVersion int, hasSubreaper bool) policy {
 	// Landlock does not govern chmod, and builds need it. So a mode is set only if it leaves the owner every right
 	// and gives nobody else a dangerous one.
 	const modeMask, harmless = 0o7722, 0o700
@@ -17,7 +19,7 @@ func FilterCommand() error {
 	rules := []rule{
 		{calls: "socketpair", when: condition{1, socketTypeMask, unix.SOCK_STREAM}, answer: allow},
 		{calls: "socketpair", when: condition{1, socketTypeMask, unix.SOCK_SEQPACKET}, answer: allow},
-		{calls: "socket socketpair socketcall", answer: refuse},
+		{calls: "socket socketpair", answer: refuse},
 		{calls: "chmod fchmod", when: condition{1, modeMask, harmless}, answer: allow},
 		{calls: "fchmodat fchmodat2", when: condition{2, modeMask, harmless}, answer: allow},
 		{calls: "chmod fchmod fchmodat fchmodat2 chown fchown lchown fchownat", answer: pretend},
@@ -27,15 +29,18 @@ func FilterCommand() error {
 		{calls: `prlimit64 sched_setaffinity sched_setscheduler sched_setparam sched_setattr
 			ptrace process_vm_readv process_vm_writev process_madvise pidfd_getfd
 			unshare setns mount open_by_handle_at bpf perf_event_open userfaultfd syslog
-			keyctl add_key request_key ipc shmget shmat shmctl semget semop semtimedop semctl msgget msgsnd msgrcv msgctl
+			keyctl add_key request_key shmget shmat shmctl semget semop semtimedop semctl msgget msgsnd msgrcv msgctl
 			mq_open mq_unlink`, answer: refuse},
 		{calls: "setpriority ioprio_set", answer: pretend},
 		{calls: "io_uring_setup", answer: absent},
 	}
-	if LandlockVersion() < 3 { // the first to govern truncation
+	if landlockVersion < 3 { // the first to govern truncation
 		rules = append(rules, rule{calls: "truncate", answer: refuse})
 	}
-	return install(rules, allow)
+	if !hasSubreaper { // an orphan is then known only by its session
+		rules = append(rules, rule{calls: "setsid", answer: pretend})
+	}
+	return policy{rules, allow}
 }
 
 // ConfineWorker confines this process, from its main thread, to computing on what it already has. load, if not nil,
@@ -44,20 +49,24 @@ func FilterCommand() error {
 // Landlock binds the calling thread and those that it starts; the filters, which end by forbidding every open, bind
 // the Go runtime's other threads too.
 func ConfineWorker(limits Resources, load func()) error {
-	if err := errors.Join(limits.Apply(), RestrictThread(nil, nil), filterWorker()); err != nil {
+	if err := errors.Join(limits.Apply(), RestrictThread(nil, nil), loadingPolicy(uint32(os.Getpid())).install()); err != nil {
 		return err
 	}
 	if load != nil {
 		load()
 	}
-	return install([]rule{{calls: "openat", answer: trap}, {calls: "newfstatat seccomp", answer: absent}}, allow)
+	return loadedPolicy().install()
 }
 
-// filterWorker leaves what the Go runtime and the dynamic loader need. Attempts that deserve a name raise SIGSYS; any
+// loadedPolicy takes away what only the dynamic loader needed.
+func loadedPolicy() policy {
+	return policy{[]rule{{calls: "openat", answer: trap}, {calls: "newfstatat seccomp", answer: absent}}, allow}
+}
+
+// loadingPolicy leaves what the Go runtime and the dynamic loader need. Attempts that deserve a name raise SIGSYS; any
 // other call fails.
-func filterWorker() error {
-	self := uint32(os.Getpid())
-	return install([]rule{
+func loadingPolicy(self uint32) policy {
+	return policy{[]rule{
 		{calls: `read write writev pread64 lseek close fstat newfstatat openat seccomp
 			munmap mprotect madvise brk futex nanosleep clock_nanosleep clock_gettime gettimeofday sched_yield
 			rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall getpid gettid getcpu getrandom
@@ -70,5 +79,5 @@ func filterWorker() error {
 		{calls: "open openat2 creat socket socketpair clone fork vfork execve execveat kill tgkill tkill ptrace " +
 			"unlink unlinkat rename renameat renameat2 mkdir mkdirat rmdir link linkat symlink symlinkat " +
 			"chmod fchmodat truncate", answer: trap},
-	}, absent)
+	}, absent}
 }

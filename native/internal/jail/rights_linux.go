@@ -3,19 +3,37 @@ package jail
 import (
 	"fmt"
 	"os"
+	"unsafe"
 
 	"github.com/landlock-lsm/go-landlock/landlock"
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
 )
 
-// LandlockVersion returns the system's Landlock ABI version, or 0 if it has none.
+// LandlockVersion returns the version of Landlock's ABI that RestrictThread uses, or 0 if the system has none. That
+// may be below the system's own: the library knows no later one, and shuns version 6 where it has a known bug.
 func LandlockVersion() int {
+	const newestKnown = 11
 	version, err := ll.LandlockGetABIVersion()
-	if err != nil {
+	switch {
+	case err != nil || !isUsable(landlock.V1):
 		return 0
+	case version >= 6 && !isUsable(landlock.V6):
+		return 5
 	}
-	return version
+	return min(version, newestKnown)
+}
+
+func isUsable(config landlock.Config) bool {
+	ruleset, _, err := config.NewRulesetFD()
+	return err == nil && unix.Close(ruleset) == nil
+}
+
+// HasSubreaper reports whether a process can adopt the orphans among its descendants.
+func HasSubreaper() bool {
+	var adopts int32
+	_, _, errno := unix.Syscall(unix.SYS_PRCTL, unix.PR_GET_CHILD_SUBREAPER, uintptr(unsafe.Pointer(&adopts)), 0)
+	return errno == 0
 }
 
 // RestrictThread takes from the calling thread, which must be locked, and from all that it starts: root's powers,
