@@ -10,10 +10,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"github.com/uirjit/uirjit/bench"
-	"github.com/uirjit/uirjit/compiler"
+	"github.com/uirjit/uirjit/cmd/uirjit/internal/selftest"
 	"github.com/uirjit/uirjit/native"
 	"github.com/uirjit/uirjit/native/sandbox"
-	"github.com/uirjit/uirjit/native/verify"
 	"github.com/spf13/cobra"
 )
 
@@ -21,8 +20,9 @@ func newDoctorCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor",
 		Short: "Show the C compiler, CPU, cache and confinement found, and try them",
-		Long: `Show the C compiler, CPU, cache and confinement found, then build, run and verify a small
-kernel. The exit code is 3 if native kernels do not work. Missing confinement is a warning.`,
+		Long: `Show the C compiler, CPU, cache and confinement found, then try them: run small kernels beside the
+interpreter, and have right and wrong C verified as yours would be. The exit code is 3 if any of that
+fails. Missing confinement is a warning.`,
 		Example:           "  uirjit doctor\n  CC=clang uirjit doctor",
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -64,36 +64,19 @@ func runDoctor(cmd *cobra.Command) error {
 	}
 	show("confinement", warning+support.String(), nil)
 
-	if firstProblem == nil {
-		show("self-test", green.paint(out, "ok")+": a kernel was built, loaded, run and verified", selfTest(cmd.Context()))
+	try := func(topic, success string, test func(context.Context) error) {
+		if firstProblem == nil {
+			show(topic, green.paint(out, "ok")+": "+success, test(cmd.Context()))
+		}
 	}
+	try("self-test", "a kernel was built, loaded, run and verified", selftest.Plans)
+	try("vectors", "a tuned kernel that shuffles vectors gave the interpreter's bits", selftest.Shuffles)
 	if firstProblem != nil {
 		return withExitCode(exitEnvironment, errors.New("native kernels do not work here; run, simplify, render and explain do not need them"))
 	}
+	try("verdicts", "in a worker, right C was verified and timed, and wrong C was refused", selftest.Verdicts)
+	if firstProblem != nil {
+		return withExitCode(exitEnvironment, errors.New("uirjit's own kernels work here, but other C cannot be checked, as verify, bench --c, test and grade do"))
+	}
 	return nil
-}
-
-// selfTestSource has a thread loop, so that it tries the pool too, and a product and a sum that must not be fused.
-const selfTestSource = `
-%x = buffer 64 dtype=f32 slot=0
-%i = range 64 axis=thread
-%cell = shrink %x %i shape=[]
-%v = load %cell
-%square = mul %v %v
-%sum = add %square %v
-%store = store %cell %sum
-%loop = end %store %i
-%done = after %x %loop
-`
-
-func selfTest(ctx context.Context) error {
-	program, err := compiler.Parse(ctx, "self-test.uir", []byte(selfTestSource))
-	if err != nil {
-		return err
-	}
-	report, err := verify.Plans(ctx, program, verify.Options{})
-	if err == nil && !report.Verified() {
-		err = fmt.Errorf("the C compiler's code gives wrong results:\n%v", report)
-	}
-	return err
 }

@@ -163,8 +163,8 @@ func TestSignalsStayInside(t *testing.T) {
 }
 
 func alive(pid string) bool {
-	_, ok := readProcess(strings.TrimSpace(pid))
-	return ok
+	p, ok := readProcess(strings.TrimSpace(pid))
+	return ok && !p.dead
 }
 
 // daemon leaves an orphan in a session of its own, whose id it writes to the file $1.

@@ -159,7 +159,7 @@ func (c *cCheck) run(ctx context.Context, source []byte) error {
 	// A compiler that cannot build our own C either is not the kernel's fault.
 	var runtimeErr error
 	if c.runtime, runtimeErr = trusted(); runtimeErr != nil || err != nil {
-		return cmp.Or(runtimeErr, err)
+		return cmp.Or(runtimeErr, c.builder.blame(ctx, err))
 	}
 	reference := background(&jobs, func() (*Reference, error) { return c.reference(ctx) })
 	runnable, err := c.checkRules(ctx, cscan.Kernel{Name: sourceFile, Source: source, Preprocessed: preprocessed, Object: c.ordinary.ELF})

@@ -93,6 +93,26 @@ func (b *builder) write(name string, contents []byte) error {
 
 func (b *builder) close() { os.RemoveAll(b.dir) }
 
+// knownGood is C that every working compiler builds.
+const knownGood = "#include <math.h>\n#include <stdint.h>\n#include <string.h>\nvoid kernel(void) {}\n"
+
+// blame returns a fault of the environment in place of a refusal, if the compiler fares no better on good C.
+func (b *builder) blame(ctx context.Context, err error) error {
+	if !errors.As(err, new(*refusal)) {
+		return err
+	}
+	control, controlErr := newBuilder(b.cc, []byte(knownGood), COptions{Name: "known-good.c", Hide: b.hide, InProcess: b.trusted})
+	if controlErr != nil {
+		return controlErr
+	}
+	defer control.close()
+	_, _, controlErr = control.link(ctx, defaultHeaders().Time, sourceFile, "control.so")
+	if refused, ok := errors.AsType[*refusal](controlErr); ok {
+		return toolchain.Errorf("%s cannot build even a known-good kernel as other people's are built, so no kernel is at fault: %s", b.cc, refused.text)
+	}
+	return cmp.Or(controlErr, err)
+}
+
 // compile returns the file that the C compiler makes of input, and its warnings. The error may be a *refusal.
 func (b *builder) compile(ctx context.Context, limit time.Duration, input, output string, flags ...string) ([]byte, string, error) {
 	result, err := sandbox.Run(ctx, sandbox.Command{

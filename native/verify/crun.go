@@ -85,7 +85,7 @@ func (c *cCheck) buildAndUse(ctx context.Context, source []byte, use func(*cChec
 		c.ordinary.ELF, c.warnings, err = c.builder.ordinary(ctx, c.Headers.Time)
 	}
 	if err != nil {
-		return err
+		return c.builder.blame(ctx, err)
 	}
 	runnable, err := c.checkRules(ctx, cscan.Kernel{Name: sourceFile, Source: source, Preprocessed: preprocessed, Object: c.ordinary.ELF})
 	if err != nil {
