@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -108,6 +107,9 @@ func (f *benchFlags) run(cmd *cobra.Command, paths []string) error {
 	if f.list {
 		return report.WriteWorkloads(cmd.OutOrStdout(), workloads)
 	}
+	if err := checkOutputFiles([]string{f.html, f.svg}, slices.Concat(paths, f.kernels, []string{f.against})...); err != nil {
+		return err
+	}
 	for i := range workloads {
 		if err := prepareWorkload(cmd, &workloads[i], len(paths) == 0); err != nil {
 			return err
@@ -168,21 +170,11 @@ func (f *benchFlags) check(paths []string) error {
 	case slices.Contains(inputs[slices.Index(inputs, "-")+1:], "-"):
 		return errors.New("only one file can be standard input")
 	}
-	return checkFolders(f.html, f.svg)
+	return nil
 }
 
 // others counts the variants that are other people's C.
 func (f *benchFlags) others() int { return len(f.kernels) + len(f.compilers) }
-
-// checkFolders makes sure that the folders of some files to be written exist.
-func checkFolders(paths ...string) error {
-	for _, path := range paths {
-		if _, err := os.Stat(filepath.Dir(path)); err != nil {
-			return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
-		}
-	}
-	return nil
-}
 
 func (f *benchFlags) workloads(cmd *cobra.Command, paths []string) ([]bench.Workload, error) {
 	filter, err := regexp.Compile(f.filter)

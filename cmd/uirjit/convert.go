@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -62,7 +61,7 @@ func (f *convertFlags) run(cmd *cobra.Command, paths []string) error {
 		case !f.write:
 			fmt.Fprint(cmd.OutOrStdout(), text)
 		case changed:
-			refusals = append(refusals, replaceFile(path, text))
+			refusals = append(refusals, bufferio.WriteFile(path, []byte(text)))
 		}
 	}
 	return errors.Join(refusals...)
@@ -93,14 +92,6 @@ func convertFile(cmd *cobra.Command, path string) (text string, changed bool, er
 		warnAboutOutcome(cmd, name, text)
 	}
 	return text, options.Edition != compiler.SecondEdition && text != string(source), nil
-}
-
-// replaceFile refuses a read-only file itself, because the rename that replaces it would not.
-func replaceFile(path, text string) error {
-	if info, err := os.Stat(path); err == nil && info.Mode()&0o222 == 0 {
-		return fmt.Errorf("cannot replace %s: it is read-only", path)
-	}
-	return bufferio.WriteFile(path, []byte(text))
 }
 
 // warnAboutOutcome says what a converted run test lacks: the second edition has rules for tests, and no expect header.

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"path/filepath"
 	"strings"
 
 	"github.com/uirjit/uirjit/cmd/uirjit/internal/bufferio"
@@ -84,46 +82,43 @@ func (f *execFlags) run(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
-	engine, err := f.newEngine(cmd, exposed)
+	if err := checkOutputs(outputs, path, f.kernel); err != nil {
+		return err
+	}
+	run, err := f.newEngine(cmd, exposed)
 	if err != nil {
 		return err
 	}
-	defer engine.close()
-	if err := readInputs(cmd, inputs, engine.data); err != nil {
+	buffers, err := native.NewBuffers(exposed)
+	if err != nil {
+		return err
+	}
+	defer buffers.Close()
+	if err := readInputs(cmd, inputs, buffers.Data()); err != nil {
 		return err
 	}
 	progress := showProgress(cmd, "running "+program.Name())
-	err = engine.run(cmd.Context(), progress)
+	err = run(cmd.Context(), buffers, progress)
 	progress.end()
 	if err != nil {
 		return err
 	}
-	return f.write(cmd, program, engine.data, outputs)
+	return f.write(cmd, program, buffers.Data(), outputs)
 }
 
-// engine is a program's buffers, and a way to run it on them.
-type engine struct {
-	data  []compiler.Data
-	run   func(context.Context, *progress) error
-	close func() error
-}
+// An engine runs a program on its buffers.
+type engine func(context.Context, *native.Buffers, *progress) error
 
 func (f *execFlags) newEngine(cmd *cobra.Command, program *compiler.Program) (engine, error) {
 	if f.kernel != "" {
 		return f.kernelEngine(cmd, program)
 	}
 	if f.engine == "interp" {
-		data, err := program.Initial()
-		run := func(ctx context.Context, _ *progress) error {
-			return program.Interpret(ctx, data, compiler.InterpretOptions{})
-		}
-		return engine{data, run, func() error { return nil }}, err
+		return func(ctx context.Context, buffers *native.Buffers, _ *progress) error {
+			return program.Interpret(ctx, buffers.Data(), compiler.InterpretOptions{})
+		}, nil
 	}
-	buffers, err := native.NewBuffers(program)
-	if err != nil {
-		return engine{}, err
-	}
-	run := func(ctx context.Context, progress *progress) error {
+	return func(ctx context.Context, buffers *native.Buffers, progress *progress) error {
 		progress.describe("compiling %s", program.Name())
 		kernel, err := native.Compile(native.WithProgress(ctx, func(built, units int) {
 			progress.describe("compiling, %d of %d units done: %s", built, units, program.Name())
@@ -134,22 +129,18 @@ func (f *execFlags) newEngine(cmd *cobra.Command, program *compiler.Program) (en
 		defer kernel.Close()
 		progress.describe("running %s", program.Name())
 		return kernel.RunContext(ctx, buffers)
-	}
-	return engine{buffers.Data(), run, buffers.Close}, nil
+	}, nil
 }
 
 func (f *execFlags) kernelEngine(cmd *cobra.Command, program *compiler.Program) (engine, error) {
 	name, source, err := readInput(cmd, f.kernel)
 	if err != nil {
-		return engine{}, err
+		return nil, err
 	}
 	options, err := f.c.options(program, verify.COptions{Name: name, NoRules: true, Threads: f.options.Threads})
-	if err != nil {
-		return engine{}, err
-	}
-	data, err := program.Initial()
-	run := func(ctx context.Context, _ *progress) error { return verify.RunC(ctx, program, source, options, data) }
-	return engine{data, run, func() error { return nil }}, err
+	return func(ctx context.Context, buffers *native.Buffers, _ *progress) error {
+		return verify.RunC(ctx, program, source, options, buffers.Data())
+	}, err
 }
 
 func (f *execFlags) write(cmd *cobra.Command, program *compiler.Program, data []compiler.Data, outputs []slotFile) error {
@@ -164,7 +155,6 @@ func (f *execFlags) write(cmd *cobra.Command, program *compiler.Program, data []
 	}
 	err := bufferio.WriteAll(files)
 	switch {
-	case errors.Is(err, fs.ErrNotExist): // a mistyped folder
 	case err != nil:
 		err = withExitCode(exitEnvironment, err)
 	case piped != nil:
@@ -180,7 +170,6 @@ func (f *execFlags) write(cmd *cobra.Command, program *compiler.Program, data []
 // parseOutputs checks each --out. If any names a value, it also returns the program with a buffer for each such value.
 func (f *execFlags) parseOutputs(ctx context.Context, program *compiler.Program) (_ *compiler.Program, outputs []slotFile, err error) {
 	var names, paths []string
-	written := map[string]bool{}
 	for _, value := range f.outputs {
 		name, path, _ := strings.Cut(value, "=")
 		if strings.HasPrefix(name, "%") && path != "" {
@@ -190,10 +179,6 @@ func (f *execFlags) parseOutputs(ctx context.Context, program *compiler.Program)
 		} else {
 			outputs = append(outputs, output)
 		}
-		if written[filepath.Clean(path)] {
-			return nil, nil, fmt.Errorf("--out names the file %s twice", path)
-		}
-		written[filepath.Clean(path)] = true
 	}
 	if names == nil {
 		return program, outputs, nil

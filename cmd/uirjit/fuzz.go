@@ -52,6 +52,8 @@ func (f *fuzzFlags) run(cmd *cobra.Command) error {
 		return usageError(cmd, errors.New("--compiler must name the compiler to try"))
 	} else if f.programs < 1 {
 		return usageError(cmd, errors.New("--programs must be at least 1"))
+	} else if err := checkOutputFolder(f.save); err != nil {
+		return err
 	}
 	c, err := grade.OpenCompiler(cmd.Context(), f.compiler)
 	if err != nil {

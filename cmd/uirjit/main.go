@@ -18,6 +18,7 @@ import (
 const gracePeriod = 3 * time.Second
 
 func main() {
+	exitWhenOutOfMemory()
 	os.Exit(execute(os.Args[1:]))
 }
 

@@ -6,6 +6,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -29,6 +31,9 @@ func TestScripts(t *testing.T) {
 		RequireExplicitExec: true,
 		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"status": execWithStatus},
 		Condition: func(name string) (bool, error) {
+			if info, _ := debug.ReadBuildInfo(); name == "race" {
+				return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}), nil
+			}
 			if name != "mounts" {
 				return false, fmt.Errorf("unknown condition %q", name)
 			}

@@ -44,37 +44,36 @@ Environment:  CC              the C compiler (default: cc, gcc or clang)
 	addEditionFlags(root)
 	addSizeFlag(root)
 	startTimeout := addTimeoutFlag(root, cancel)
-	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
 		startTimeout()
+		warnOfIgnoredFlags(cmd, args)
 		return applyEditionSetting(cmd)
 	}
 	root.SetFlagErrorFunc(usageError)
-	root.AddCommand(
-		newRunCommand(),
-		newSimplifyCommand(),
-		newRenderCommand(),
-		newConvertCommand(),
-		newFillCommand(),
-		newExecCommand(),
-		newExplainCommand(),
-		newBenchCommand(),
-		newSweepCommand(),
-		newTuneCommand(),
-		newDoctorCommand(),
-		newCacheCommand(),
-		newVerifyCommand(),
-		newFuzzCommand(),
-		newProfileCommand(),
-		newTestCommand(),
-		newGradeCommand(),
-		newSuiteCommand(),
-		newVersionCommand(),
-	)
+	addGroup(root, "To run and read a program:",
+		newRunCommand(), newExecCommand(), newExplainCommand(), newRenderCommand(), newSimplifyCommand(), newConvertCommand(), newFillCommand())
+	addGroup(root, "For students, to check your own compiler:",
+		newTestCommand(), newVerifyCommand(), newFuzzCommand(), newProfileCommand())
+	addGroup(root, "For anyone who studies speed:", newBenchCommand(), newSweepCommand(), newTuneCommand())
+	addGroup(root, "For teachers:", newSuiteCommand(), newGradeCommand())
+	setUp := addGroup(root, "To set up:", newDoctorCommand(), newCacheCommand(), newVersionCommand())
+	root.SetHelpCommandGroupID(setUp)
+	root.SetCompletionCommandGroupID(setUp)
 	addBuiltinExamples(root)
 	for _, cmd := range root.Commands() {
 		explainArgumentErrors(cmd)
 	}
 	return root
+}
+
+// addGroup adds commands that the help lists under one title, and returns the group's ID.
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) string {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+	}
+	root.AddCommand(commands...)
+	return title
 }
 
 // usageError adds the command's synopsis to a complaint about its flags or arguments.

@@ -68,3 +68,19 @@ func readInputs(cmd *cobra.Command, inputs []slotFile, data []compiler.Data) err
 	}
 	return nil
 }
+
+// checkOutputs refuses an --out that could only fail after the run. The sources are the files that it must not replace.
+func checkOutputs(outputs []slotFile, sources ...string) error {
+	var files []string
+	for _, output := range outputs {
+		if err := bufferio.CheckFormat(output.path); err != nil {
+			return err
+		} else if output.path != "-" {
+			files = append(files, output.path)
+		}
+	}
+	if len(outputs) > len(files)+1 {
+		return errors.New("only one --out can go to standard output")
+	}
+	return checkOutputFiles(files, sources...)
+}

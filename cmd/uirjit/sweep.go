@@ -65,12 +65,15 @@ func (f *sweepFlags) check() (err error) {
 	} else if f.options.Samples < 1 {
 		return errors.New("--samples must be at least 1")
 	}
-	return checkFolders(f.html)
+	return nil
 }
 
 func (f *sweepFlags) run(cmd *cobra.Command, args []string) error {
 	if err := f.check(); err != nil {
 		return usageError(cmd, err)
+	}
+	if err := checkOutputFiles([]string{f.html}, args[0]); err != nil {
+		return err
 	}
 	name, source, err := readInput(cmd, args[0])
 	if err != nil {

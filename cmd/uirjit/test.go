@@ -39,6 +39,9 @@ statement and shrunk, as by verify --compiler.`,
   uirjit test tests/ --compiler ./mycc --junit report.xml`,
 		ValidArgsFunction: completeFiles("uir"),
 		RunE: func(cmd *cobra.Command, paths []string) error {
+			if err := cmp.Or(checkOutputFiles([]string{junit}, append(paths, rubric, compiler)...), checkOutputFolder(options.Keep)); err != nil {
+				return err
+			}
 			suite, err := suiteOptions(cmd, rubric).Load(cmd.Context(), paths...)
 			if err == nil {
 				suite, err = suite.Filter(filter)

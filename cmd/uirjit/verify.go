@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/uirjit/uirjit/bench/grade"
+	"github.com/uirjit/uirjit/cmd/uirjit/internal/bufferio"
 	"github.com/uirjit/uirjit/compiler"
 	"github.com/uirjit/uirjit/native/verify"
 )
@@ -80,7 +80,7 @@ With neither: check every plan, as plain and as tuned C, on the same inputs.`,
 }
 
 func (v *verifyCommand) run(paths []string) error {
-	if err := v.checkUsage(paths); err != nil {
+	if err := cmp.Or(v.checkUsage(paths), checkOutputFolder(v.save)); err != nil {
 		return err
 	}
 	for i, path := range paths {
@@ -239,7 +239,7 @@ func (v *verifyCommand) keep(program *compiler.Program, failing failedRun) (stri
 	for i, file := range v.files {
 		if file.path == "-" {
 			file.path = filepath.Join(v.save, []string{"stdin.uir", "stdin.c"}[i])
-			if err := os.WriteFile(file.path, file.contents, 0o666); err != nil {
+			if err := bufferio.WriteFile(file.path, file.contents); err != nil {
 				return "", err
 			}
 		}

@@ -53,7 +53,7 @@ func Allocate(sizes []int64, firstOffset int64) (*Region, [][]byte, error) {
 	region := &Region{mappedBytes: uintptr(used + alignment - 1)}
 	var err error
 	if region.mapping, err = mapPages(region.mappedBytes); err != nil {
-		return nil, nil, toolchain.Errorf("cannot allocate %d bytes for a kernel: %w", total, err)
+		return nil, nil, toolchain.Errorf("out of memory: the system refused %d bytes (%w)", total, err)
 	}
 	start := uintptr(roundUp(int64(region.mapping), alignment))
 	if alignment == hugePageBytes {

@@ -2,8 +2,20 @@
 
 package offheap
 
-import "github.com/uirjit/uirjit/native/internal/toolchain"
+import "sync"
 
-func mapPages(uintptr) (uintptr, error) { return 0, toolchain.Supported() }
-func unmapPages(_, _ uintptr) error     { return toolchain.Supported() }
-func adviseHugePages(_, _ uintptr)      {}
+// No kernel runs on these systems, so Go's heap will do for the interpreter. mappings keeps each block alive.
+var mappings sync.Map
+
+func mapPages(length uintptr) (uintptr, error) {
+	block := make([]byte, length)
+	mappings.Store(Address(block), block)
+	return Address(block), nil
+}
+
+func unmapPages(address, _ uintptr) error {
+	mappings.Delete(address)
+	return nil
+}
+
+func adviseHugePages(_, _ uintptr) {}

@@ -3,16 +3,12 @@ package bufferio
 import (
 	"bufio"
 	"cmp"
-	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
-	"codeberg.org/sbinet/npyio/npy"
 	"github.com/uirjit/uirjit/compiler"
 )
 
@@ -78,9 +74,19 @@ func (d device) CloseAtomicallyReplace() error { return nil }
 func (d device) Cleanup() error                { return d.Close() }
 
 func newDraft(path string) (draft, error) {
-	if existing, err := os.Stat(path); err == nil && !existing.Mode().IsRegular() {
+	switch existing, err := os.Stat(path); {
+	case errors.Is(err, fs.ErrNotExist):
+	case err != nil:
+		return nil, err
+	case existing.IsDir():
+		return nil, errIsFolder
+	case !existing.Mode().IsRegular():
 		file, err := os.OpenFile(path, os.O_WRONLY, 0)
 		return device{file}, err
+	default:
+		if err := checkReplaceable(path, existing); err != nil {
+			return nil, err
+		}
 	}
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
@@ -95,22 +101,9 @@ func encodeRaw(w io.Writer, output Output) error {
 
 func encode(w io.Writer, output Output) error {
 	if isNumPyName(output.Path) {
-		if _, err := w.Write(numPyHeader(output)); err != nil {
+		if _, err := w.Write(numPyStart(output)); err != nil {
 			return err
 		}
 	}
 	return encodeRaw(w, output)
-}
-
-// numPyHeader is written here because npyio cannot give a flat slice a shape.
-func numPyHeader(output Output) []byte {
-	const alignment = 64
-	extents := fmt.Sprintf("%d,", output.Data.Len())
-	if output.Shape != nil && len(output.Shape) != 1 {
-		extents = strings.ReplaceAll(strings.Trim(fmt.Sprint(output.Shape), "[]"), " ", ", ")
-	}
-	text := fmt.Sprintf("{'descr': '<%s', 'fortran_order': False, 'shape': (%s), }", numPyCodes[output.Data.DType], extents)
-	start := append(npy.Magic[:], 1, 0) // the version, which the text's length follows
-	text += strings.Repeat(" ", alignment-1-(len(start)+2+len(text))%alignment) + "\n"
-	return append(binary.LittleEndian.AppendUint16(start, uint16(len(text))), text...)
 }
