@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -25,9 +24,6 @@ type Readiness struct {
 	Cause  string // in one line, why it cannot start; empty if it can
 	Detail string // the evidence for Cause
 }
-
-// startTime is ample for a compiler to fail to load. One that is still running by then has started.
-const startTime = 5 * time.Second
 
 // Check finds, unpacks and builds submissions as [Class] does, several at once, and starts each on one small program. It
 // judges no answer and writes nothing. The warnings say how the submissions were found.
@@ -70,7 +66,7 @@ func tryToStart(ctx context.Context, c *submission.Compiler, s *Suite) (Readines
 	if err != nil {
 		return Readiness{}, err
 	}
-	_, err = c.Ask(ctx, submission.Render, submission.Request{Files: files, Time: startTime, Edition: compiler.FirstEdition})
+	_, err = c.Ask(ctx, submission.Render, submission.Request{Files: files, Time: submission.StartTime, Edition: compiler.FirstEdition})
 	failure, failed := errors.AsType[*submission.Failure](err)
 	if err != nil && !failed {
 		return Readiness{}, err

@@ -73,7 +73,7 @@ type Tools struct {
 func NewTools(confined bool, allowed []string) *Tools {
 	t := &Tools{Read: slices.Clone(allowed), confined: confined, path: filepath.SplitList(os.Getenv("PATH"))}
 	if confined {
-		t.path = append(slices.DeleteFunc(t.path, func(dir string) bool { return !t.Has(dir) }), "/usr/bin", "/bin")
+		t.path = append(slices.DeleteFunc(t.path, func(dir string) bool { return !t.canRead(dir) }), "/usr/bin", "/bin")
 	}
 	return t
 }
@@ -85,6 +85,10 @@ func (t *Tools) Has(name string) bool {
 	if !strings.Contains(name, "/") {
 		return t.find(name) != ""
 	}
+	return t.canRead(name)
+}
+
+func (t *Tools) canRead(name string) bool {
 	real, err := filepath.EvalSymlinks(name)
 	return err == nil && (!t.confined || systemFile.MatchString(real) || slices.ContainsFunc(t.Read, func(dir string) bool {
 		inner, err := filepath.Rel(dir, real)
@@ -94,7 +98,7 @@ func (t *Tools) Has(name string) bool {
 
 func (t *Tools) find(program string) string {
 	for _, dir := range t.path {
-		if file := filepath.Join(dir, program); t.Has(file) {
+		if file := filepath.Join(dir, program); t.canRead(file) {
 			return file
 		}
 	}
@@ -131,7 +135,7 @@ func (t *Tools) install(l *Language, prefix string) {
 	}
 	for _, prefix := range prefixes {
 		for _, part := range l.parts {
-			if real, err := filepath.EvalSymlinks(filepath.Join(prefix, part)); err == nil && !t.Has(real) {
+			if real, err := filepath.EvalSymlinks(filepath.Join(prefix, part)); err == nil && !t.canRead(real) {
 				t.Read = append(t.Read, real)
 			}
 		}
@@ -141,7 +145,7 @@ func (t *Tools) install(l *Language, prefix string) {
 
 // OtherPython gives the folder of the user's own Python, if the submission got another. Allowing it selects it.
 func (t *Tools) OtherPython() string {
-	if own, err := exec.LookPath(Python.program); err != nil || t.Has(own) || Python.home() == "" || t.Has(Python.in(Python.home())) {
+	if own, err := exec.LookPath(Python.program); err != nil || t.canRead(own) || Python.home() == "" || t.canRead(Python.in(Python.home())) {
 		return ""
 	}
 	return Python.home()

@@ -28,7 +28,10 @@ func (c *collector) findClass(i item, alone bool) (class place, found bool) {
 	var work []item
 	for range maxWrapping {
 		items := slices.DeleteFunc(in.items(), func(i item) bool { return c.isTeachers(in, i) })
-		if platformOf(in.name(), items) != "" {
+		if platform := platformOf(in.name(), items); platform != "" {
+			if !alone {
+				c.note("%q is taken for a download from %s, and not for one student's work", i.given, platform)
+			}
 			return in, true
 		} else if work = slices.DeleteFunc(items, isPaperwork); len(work) != 1 || !work[0].isDir || in.isLink(work[0]) {
 			break
@@ -39,11 +42,11 @@ func (c *collector) findClass(i item, alone bool) (class place, found bool) {
 		return place{}, false
 	}
 	holdsWork := func(in place) bool { return in.isProject() || slices.ContainsFunc(in.items(), isArchive) }
-	students := count(work, func(i item) bool {
-		return isArchive(i) || i.isDir && !aside.MatchString(i.name) && !component.MatchString(i.name) && !in.isLink(i) &&
-			len(in.child(i.name).search(holdsWork, maxWrapping)) > 0
-	})
 	hasOwn := in.isProject() || slices.ContainsFunc(work, func(i item) bool { return !i.isDir && path.Ext(i.name) == ".c" })
+	work = slices.DeleteFunc(work, func(i item) bool { return aside.MatchString(i.name) || component.MatchString(i.name) })
+	students := count(work, func(i item) bool {
+		return isArchive(i) || i.isDir && !in.isLink(i) && len(in.child(i.name).search(holdsWork, maxWrapping)) > 0
+	})
 	switch {
 	case students > 1 && !hasOwn:
 		c.note("%q is taken for a class, since it has no compiler of its own and %d of its entries look like submissions", i.given, students)
@@ -66,12 +69,17 @@ func (c *collector) isTeachers(in place, i item) bool {
 	return err == nil && slices.Contains(c.teachers, real)
 }
 
+func (in place) holdsRecords() bool {
+	return !in.isProject() && slices.ContainsFunc(in.items(), func(i item) bool { return in.has(i.name, "record.json") })
+}
+
 // students leaves out the items that are nobody's submission.
 func (c *collector) students(in place, items []item) []item {
 	return slices.DeleteFunc(items, func(i item) bool {
 		switch {
 		case c.isTeachers(in, i), archive.IsLitter(i.name), i.name == gradescopeMetadata:
 			return true
+		case i.isDir && in.has(i.name, "grades.csv") && in.child(i.name).holdsRecords():
 		case i.isDir, !listing.MatchString(i.name), platformOf("", []item{i}) != "":
 			return false
 		case i.executable && startsAsProgram(in.show(i)): // on some disks every file has the run bit

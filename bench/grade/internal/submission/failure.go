@@ -3,6 +3,7 @@ package submission
 import (
 	"bytes"
 	"regexp"
+	"time"
 
 	"github.com/kballard/go-shellquote"
 
@@ -44,6 +45,9 @@ func (c *Compiler) ConfinementNote(result *sandbox.Result) string {
 	return ""
 }
 
+// StartTime is ample for a compiler to fail to load. One that is still running by then has started.
+const StartTime = 5 * time.Second
+
 // What the runtimes print when they give up before a program has begun its work. Python's traceback then shows no
 // function, and Node's stack starts in its loader: a SyntaxError that a student's parser raises has neither sign.
 var (
@@ -53,8 +57,7 @@ var (
 	pythonImport = regexp.MustCompile(`(?m)^ImportError: `)
 	pythonSyntax = regexp.MustCompile(`(?m)^  File ".*", line \d+\n(    .*\n)*(Syntax|Indentation|Tab)Error: |\ASyntaxError: (Non-UTF-8|source code)`)
 	nodeModule   = regexp.MustCompile(`(?m)^Error( \[ERR_MODULE_NOT_FOUND\])?: Cannot find (module|package) `)
-	nodeSyntax   = regexp.MustCompile(`(?m)^SyntaxError: .*\n(.+\n)*?    at .*\(node:(internal/(modules|vm)|vm)`)
-	ownFrame     = regexp.MustCompile(`(?m)^SyntaxError: .*\n    at [^:\n]*:\d`)
+	nodeSyntax   = regexp.MustCompile(`(?m)^SyntaxError: .*\n(\S.*\n|\n)*    at .*\(node:(internal/(modules|vm)|vm)`)
 	shellSyntax  = regexp.MustCompile(`(?m)^\S+: (\d+: Syntax error: |line \d+: syntax error)`)
 	missingFile  = regexp.MustCompile(`(?m)^\S+: (can't open file |\d+: (cannot|Can't) open )|^Error: (Could not find or load main class|Unable to access jarfile)`)
 	sharedObject = regexp.MustCompile(`error while loading shared libraries|version .GLIBC\w*_[\d.]+' not found`)
@@ -77,7 +80,7 @@ func (c *Compiler) failureToStart(result *sandbox.Result) *Failure {
 		cause = "the compiler fails in one of its imports"
 	case nodeModule.Match(stderr):
 		return neverStarted("the compiler needs a Node module that is missing: nothing is downloaded, so send node_modules too", string(stderr))
-	case loading && pythonSyntax.Match(stderr), nodeSyntax.Match(stderr) && !ownFrame.Match(stderr), shellSyntax.Match(stderr):
+	case loading && pythonSyntax.Match(stderr), nodeSyntax.Match(stderr), shellSyntax.Match(stderr):
 		cause = "the compiler's source has a syntax error, or needs a newer version of its language"
 	case missingFile.Match(stderr):
 		cause = "the submission lacks a file that its command runs"
@@ -95,7 +98,7 @@ func (c *Compiler) pythonHint() string {
 	if c.command.Trusted {
 		return ""
 	} else if other := c.otherPython(); other != "" {
-		return "; it got the system's Python, and --allow-read " + shellquote.Join(other) + " gives it yours"
+		return "; --allow-read " + shellquote.Join(other) + " gives it your Python, and likewise any virtual environment"
 	}
 	return "; --allow-read with the folder of a virtual environment gives it that Python"
 }

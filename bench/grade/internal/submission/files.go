@@ -24,8 +24,6 @@ const (
 	maxFiles = 200_000
 )
 
-var errTooLarge = fmt.Errorf("it has over %s or %s files", humanize.IBytes(maxBytes), humanize.Comma(maxFiles))
-
 // The files that a submission's folder may have.
 const (
 	compileScript = "compile"
@@ -91,7 +89,7 @@ func (s Submission) walk(private []string, visit func(file) error) error {
 			return nil // to read a pipe or a device would never end
 		}
 		if bytes, files = bytes+info.Size(), files+1; bytes > maxBytes || files > maxFiles {
-			return errTooLarge
+			return fmt.Errorf("it has over %s or %s files", humanize.IBytes(maxBytes), humanize.Comma(maxFiles))
 		}
 		return visit(file{name, path, info})
 	})

@@ -6,6 +6,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 
 	"github.com/dustin/go-humanize"
 
@@ -20,8 +21,10 @@ var (
 	namesKernel = regexp.MustCompile(`(?m)^([^"\n]|"[^"\n]*")*\bkernel\s*\(|^\s*#\s*define\b.*\bkernel\b`)
 )
 
-func (w *workspace) isKernel(name string) bool {
-	return path.Ext(name) == ".c" && !archive.IsLitter(name) && namesKernel.Match(w.readText(name))
+func (w *workspace) hasKernels() bool {
+	return slices.ContainsFunc(w.files, func(name string) bool {
+		return path.Ext(name) == ".c" && !archive.IsLitter(name) && namesKernel.Match(w.readText(name))
+	})
 }
 
 // findKernel gives a test's file, or nil: a/b.c or else b.c for the test a/b, at the top or beneath wrapping folders.
@@ -36,7 +39,14 @@ func (c *Compiler) findKernel(test string) []byte {
 		if restored, ok := c.uploaded[names[1]]; ok {
 			names = append(names, restored)
 		}
-		for _, in := range (place{dir: dir}).layers() {
+		top := place{dir: dir}
+		folders := top.layers()
+		if c.broken == nil && c.command.Args == nil { // beside a compiler, what lies deeper is its old output
+			if deeper := top.search(func(in place) bool { return in.has(".", names[1]) }, maxWrapping); len(deeper) == 1 {
+				folders = append(folders, deeper[0])
+			}
+		}
+		for _, in := range folders {
 			folder, _ := filepath.Rel(dir, in.dir)
 			for _, name := range names {
 				if source := readStart(root, filepath.Join(folder, name), maxOutput+1); source != nil {

@@ -1,12 +1,12 @@
 package submission
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/uirjit/uirjit/bench/grade/internal/language"
@@ -31,7 +31,7 @@ func OpenAny(ctx context.Context, line string, policy Policy) (*Compiler, error)
 		return nil, err
 	}
 	first := intake.Submissions[0]
-	if len(intake.Submissions) > 1 {
+	if slices.ContainsFunc(intake.Submissions, func(s Submission) bool { return s.Real != first.Real }) {
 		intake.Close()
 		return nil, fmt.Errorf("%q holds %d submissions: name one, such as %q", line, len(intake.Submissions), first.Path)
 	}
@@ -77,10 +77,13 @@ func (c *Compiler) install(ctx context.Context, s Submission, policy Policy) err
 	if err = s.copyInto(root, policy.Private); err == nil {
 		err = w.prepare(ctx, s)
 	}
-	if failed, ok := errors.AsType[*os.PathError](err); ok && !isDiskFull(err) && !errors.As(err, new(*native.EnvironmentError)) {
-		return neverStarted("the submission cannot be read", dropFolder(failed.Error(), c.copy))
-	} else if errors.Is(err, errTooLarge) {
-		return neverStarted("the submission cannot be read", err.Error())
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case err == nil, errors.As(err, new(*Failure)), errors.As(err, new(*native.EnvironmentError)):
+		return err
+	case isDiskFull(err):
+		return &native.EnvironmentError{Err: err}
 	}
-	return cmp.Or(ctx.Err(), err)
+	return neverStarted("the submission cannot be read", dropFolder(err.Error(), c.copy))
 }

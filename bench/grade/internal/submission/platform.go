@@ -2,6 +2,7 @@ package submission
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -48,11 +49,12 @@ func platformOf(folder string, items []item) string {
 		work := slices.DeleteFunc(slices.Clone(items), func(i item) bool { return !shows(i) && isPaperwork(i) })
 		return 2*count(work, shows) > len(work)
 	}
+	canvas := canvasItems(items)
 	assignment, cloned := strings.CutSuffix(folder, classroomSuffix)
 	switch {
 	case most(func(i item) bool { return moodleName.MatchString(i.name) }):
 		return "Moodle"
-	case most(func(i item) bool { return !i.isDir && canvasName.MatchString(i.name) }):
+	case most(func(i item) bool { return !i.isDir && canvas[i.name] != nil }):
 		return "Canvas"
 	case most(func(i item) bool { return i.isDir && gradescopeName.MatchString(i.name) }):
 		return "Gradescope"
@@ -78,8 +80,9 @@ func (c *collector) sortOut(in place, items []item) (parcels []*parcel) {
 		}
 	}
 	exported, prefix := c.gradescopeExport(in, items), classroomPrefix(in, items)
+	fromCanvas := canvasItems(in.items()) // so that a name does not depend on who else is being graded
 	for _, i := range items {
-		canvas, moodle := canvasName.FindStringSubmatch(i.name), moodleName.FindStringSubmatch(i.name)
+		canvas, moodle := fromCanvas[i.name], moodleName.FindStringSubmatch(i.name)
 		switch {
 		case moodle != nil:
 			p := part{item: i}
@@ -109,6 +112,22 @@ func (c *collector) sortOut(in place, items []item) (parcels []*parcel) {
 		p.restoreNames()
 	}
 	return parcels
+}
+
+// canvasItems matches the names that Canvas gave. It numbers each file anew, so hw_6_2026_a.zip and hw_6_2026_b.zip are
+// not two files of one student.
+func canvasItems(items []item) map[string][]string {
+	matches, uses := map[string][]string{}, map[string]int{}
+	for _, i := range items {
+		if match := canvasName.FindStringSubmatch(i.name); match != nil {
+			matches[i.name] = match
+			if !i.isDir && match[4] != "" {
+				uses[match[4]]++
+			}
+		}
+	}
+	maps.DeleteFunc(matches, func(_ string, match []string) bool { return uses[match[4]] > 1 })
+	return matches
 }
 
 func canvasSender(match []string) Sender {

@@ -78,7 +78,7 @@ func (w *workspace) needsCompiling(name string) bool {
 
 func (w *workspace) goRecipe() recipe {
 	r := recipe{marker: "go.mod", output: ".uirjit"}
-	if w.policy.Form.Run != "" { // which expects the name and the place that Go gives a program
+	if w.policy.Form.Run != "" || w.has(compileScript) { // which expect the name and the place that Go gives a program
 		r.output = "."
 	}
 	r.build = []string{"go", "build", "-buildvcs=false", "-o", r.output + "/"}

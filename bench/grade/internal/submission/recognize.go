@@ -2,12 +2,14 @@ package submission
 
 import (
 	"context"
+	"errors"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/uirjit/uirjit/bench/grade/internal/archive"
+	"github.com/uirjit/uirjit/native/sandbox"
 )
 
 const sayWhich = `: a script named "compile", or --run, says which`
@@ -18,21 +20,23 @@ func (w *workspace) prepare(ctx context.Context, s Submission) error {
 		w.policy.Form = Form{} // it is for folders
 	}
 	w.listFiles()
-	// Ready kernels often come with a Makefile or a script that is no compiler, so they answer if that does not.
-	if hasKernels := slices.ContainsFunc(w.files, w.isKernel); hasKernels && w.policy.Form == (Form{}) {
-		if w.kernels = []string{w.copy}; s.isFolder {
-			w.kernels = []string{s.Real, w.copy} // as they were before any build
-		}
-	}
-	if err := w.locate(ctx); err != nil {
+	if err := w.locate(ctx); err != nil && !errors.As(err, &w.broken) {
 		return err
 	}
 	// Whoever made "compile" executable and not "build" has built it already.
 	build, compile := w.inProject(buildScript), w.inProject(compileScript)
 	hasBuild := s.isFolder && w.has(buildScript) && (w.canRun(build) || !w.canRun(compile) || w.isForeign(compile))
-	if w.has(compileScript) || hasBuild && w.canRun(build) {
-		w.kernels = nil
+	// Ready kernels often come with a Makefile or a script that is no compiler, so they answer if that does not.
+	isExplicit := w.policy.Form != Form{} || w.has(compileScript) || hasBuild && w.canRun(build)
+	if !isExplicit && w.hasKernels() {
+		if w.kernels = []string{w.copy}; s.isFolder {
+			w.kernels = []string{s.Real, w.copy} // as they were before any build
+		}
 	}
+	if w.broken != nil {
+		return w.broken
+	}
+	w.use("python3") // any script may call it
 	for _, name := range slices.Concat(w.files, wordsOf(w.policy.Form.Build), wordsOf(w.policy.Form.Run)) {
 		w.use(name)
 	}
@@ -70,7 +74,7 @@ func (w *workspace) locate(ctx context.Context) error {
 		case len(found) == 1:
 			w.project = names[0]
 			return nil
-		case len(archives) == 0 || depth == maxNesting || w.kernels != nil:
+		case len(archives) == 0 || depth == maxNesting || w.hasKernels():
 			w.project = w.nameOf(top.unwrap())
 			return nil
 		}
@@ -99,6 +103,10 @@ func (w *workspace) follow(ctx context.Context, hasBuild bool) error {
 		r = recipe{marker: buildScript, build: []string{w.onDisk(w.inProject(buildScript))}}
 	case form.Run != "" && slices.ContainsFunc(namedFiles(form.Run, w.command.Dir), w.hasSource):
 	case form.Run == "" && w.has(compileScript) && !w.isForeign(w.inProject(compileScript)):
+		var err error
+		if r, err = w.recipeBehindScript(ctx); err != nil {
+			return err
+		}
 	default:
 		var err error
 		if r, err = w.onlyRecipe(func(r recipe) bool { return form.Run == "" || r.build != nil }); err != nil {
@@ -128,6 +136,21 @@ func (w *workspace) follow(ctx context.Context, hasBuild bool) error {
 	return w.choose(r, made)
 }
 
+// recipeBehindScript gives the build that a "compile" relies on, if it cannot start without one.
+func (w *workspace) recipeBehindScript(ctx context.Context) (recipe, error) {
+	r, err := w.onlyRecipe(func(r recipe) bool { return r.build != nil })
+	if err != nil || r.build == nil {
+		return recipe{}, nil
+	}
+	command := w.command
+	command.Args, command.Limits = []string{w.onDisk(w.inProject(compileScript))}, sandbox.Limits{Time: StartTime}
+	result, err := sandbox.Run(ctx, command)
+	if err != nil || w.failureToStart(result) == nil {
+		return recipe{}, err
+	}
+	return r, nil
+}
+
 // onlyRecipe gives the one recipe that is wanted, or an empty one if there is none.
 func (w *workspace) onlyRecipe(wanted func(recipe) bool) (recipe, error) {
 	recipes := slices.DeleteFunc(w.recipes(), func(r recipe) bool { return !wanted(r) })
@@ -154,7 +177,7 @@ func (w *workspace) choose(r recipe, made []string) error {
 		made = made[i : i+1]
 	}
 	w.listFiles()
-	hasKernels := slices.ContainsFunc(w.files, w.isKernel)
+	hasKernels := w.hasKernels()
 	if hasKernels && w.kernels == nil && r.build != nil && r.output == "" { // the build may have made them
 		w.kernels = []string{w.copy}
 	}
