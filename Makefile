@@ -19,7 +19,7 @@ PYPROJECT    := bench/versus/pyproject.toml
 OTHER_PYTHON := testdata/mycc docs/examples/test_mycc.py
 
 .PHONY: run build bench bench-go versus chart install dist clean help
-.PHONY: test test-modes test-clang test-gcc11 fuzz planted-bugs prove-math mutants test-install conformance conformance-verify conformance-arm64 lint lint-python cross
+.PHONY: test test-modes test-clang test-gcc11 test-languages fuzz planted-bugs prove-math mutants test-install conformance conformance-verify conformance-arm64 lint lint-python cross
 .PHONY: measure-targets measure-repeat measure-scale autograder
 
 run: build ## verify and time the embedded workloads; ARGS are passed on
@@ -42,6 +42,9 @@ test-clang: ## run the tests with clang as the C compiler
 test-gcc11: ## run the tests with GCC11, the oldest gcc that uirjit supports, as the compiler of kernels
 	"$(GCC11)" -dumpversion | grep '^11\b'
 	go test -exec 'env "CC=$(GCC11)"' $(or $(value ARGS),./...)
+
+test-languages: ## grade a class with every packaging, Go and Rust included; needs cargo and npm
+	go test ./bench/grade -run 'TestEveryPackaging|TestGoBuildsShare' -count 1 -v -all-languages
 
 fuzz: ## try PROGRAMS random programs of each edition and as many random sizes from SEED on, then fuzz the parser for FUZZTIME
 	go test ./native/internal/randprog -run TestNativeCodeAgrees -timeout 0 -v -programs $(PROGRAMS) -builds $(BUILDS) -seed $(SEED)

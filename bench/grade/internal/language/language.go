@@ -105,8 +105,8 @@ func (t *Tools) find(program string) string {
 	return ""
 }
 
-// Add makes a language work under confinement. An installation that the user allowed comes first, then the system's,
-// and then the one that the user's own PATH leads to.
+// Add makes a language work under confinement. An installation that the user allowed comes first. Otherwise a compiler
+// is the user's own, which is the newer, and an interpreter is the system's, which has the system's packages.
 func (t *Tools) Add(l *Language) {
 	if !t.confined {
 		return
@@ -117,7 +117,11 @@ func (t *Tools) Add(l *Language) {
 			return
 		}
 	}
-	if found := t.find(l.program); (found == "" || l.isShim(found)) && l.home() != "" {
+	found := t.find(l.program)
+	if found != "" && !l.isShim(found) && (l == Python || l == Node) {
+		return
+	}
+	if l.home() != "" && found != l.in(l.home()) {
 		t.install(l, l.home())
 	}
 }
