@@ -2,6 +2,7 @@ package submission
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"path"
 	"path/filepath"
@@ -207,6 +208,9 @@ func (w *workspace) choose(r recipe, made []string) error {
 	if programs := w.ownFiles(w.isBinary); len(programs) == 1 {
 		w.how = append(w.how, "a lone program")
 		return w.runFile(programs[0])
+	}
+	if err := json.Unmarshal(w.readText(w.inProject("package.json")), new(struct{})); err != nil && w.has("package.json") {
+		return neverStarted("the submission's package.json is not valid JSON", err.Error())
 	}
 	return nothingToRun(w.files)
 }

@@ -87,7 +87,9 @@ func (w *workspace) mend(name string, mustRun bool) error {
 			return nil
 		}
 	}
-	if line, _, _ := bytes.Cut(script, []byte("\n")); bytes.HasSuffix(line, []byte("\r")) {
+	if !bytes.Contains(script, []byte("\n")) {
+		script = bytes.ReplaceAll(script, []byte("\r"), []byte("\n"))
+	} else if bytes.IndexByte(script, 0) < 0 {
 		script = bytes.ReplaceAll(script, []byte("\r\n"), []byte("\n"))
 	}
 	switch interpreter := interpreters[path.Ext(name)]; {
