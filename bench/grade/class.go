@@ -4,15 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/uirjit/uirjit/bench/grade/internal/submission"
-	"github.com/uirjit/uirjit/bench/grade/internal/suite"
 	"github.com/uirjit/uirjit/bench/grade/internal/text"
 	"github.com/uirjit/uirjit/compiler"
 )
@@ -24,6 +19,14 @@ type ClassOptions struct {
 	Version string
 	// Report, if not nil, is called at the start, after each test and after each submission, never twice at once.
 	Report func(Progress)
+	// Roster is as in [GatherOptions].
+	Roster string
+	// Again names tests, folders of tests or patterns, as a rubric does. They are run though their results still hold.
+	Again []string
+	// NewSuite goes ahead where the stored results are of another suite. Otherwise that is an error.
+	NewSuite bool
+	// Gradescope, if not empty, is a file that holds the only submission's results so far, from the start and after each test.
+	Gradescope string
 }
 
 // Progress says how far [Class] has come.
@@ -36,125 +39,110 @@ type Progress struct {
 	Submission string
 	// Finished is its total once it is graded, and until then nil.
 	Finished *Total
+	// Timing counts the kernels that are right, and wait to be timed or are being timed.
+	Timing int
 }
 
-// Class grades submissions into the folder out, one after another, and then calls [Gather] on it. A submission is an
-// executable, or a folder with an executable "compile" or with ready NAME.c kernels, which an executable "build" may
-// make first.
+// heatSize is how many submissions are timed together. More would share the baseline further, but an interruption loses a heat.
+const heatSize = 10
+
+// Class grades submissions into the folder out, and then gathers it as [Gather] does. A path is one submission, as a file,
+// a folder or an archive, or a whole class as a learning platform packs it.
 //
-// Every result is saved when it is known, and a later call redoes only those whose submission, test or settings have
-// changed. A submission that is broken in any way scores 0 and causes no error.
+// Every result is saved when it is known, and a later call redoes only those that are provisional, or whose submission,
+// test or settings have changed. A submission that is broken in any way scores 0 and causes no error.
 func Class(ctx context.Context, s *Suite, submissions []string, out string, options ClassOptions) (*Standings, error) {
 	intake, err := submission.Collect(ctx, submissions, append([]string{out}, s.paths...))
 	if err != nil {
-		return nil, errors.New(text.Line(err.Error()))
+		return nil, printable{err}
 	}
 	defer intake.Close()
-	var students []*student
-	for _, found := range intake.Submissions {
-		if found.Name == gradesFile {
-			return nil, fmt.Errorf("%q would take the place of the grades: rename it", found.Path)
-		}
-		students = append(students, &student{Submission: found})
-	}
-	j, err := newJudge(ctx, s, options.Options, true)
-	if err != nil {
-		return nil, err
-	}
-	if err := os.MkdirAll(out, 0o777); err != nil {
-		return nil, err
-	}
-	c := class{judge: j, suite: s, out: out, options: options, identity: identity{s.name(), suite.Hash(s.loaded.Cases)}}
-	c.conditions.Uirjit, c.warnings = options.Version, intake.Notes
-	if c.policy, err = newPolicy(s, options.Options, append([]string{out}, submissions...)...); err != nil {
-		return nil, err
-	}
-	if err := c.survey(ctx, students); err != nil {
+	c := class{suite: s, identity: s.identity(), options: options}
+	if err := c.begin(ctx, intake.Submissions, out, submissions); err != nil {
 		return nil, err
 	}
 	c.started = time.Now()
 	c.report()
-	for i, student := range students {
-		c.last = i == len(students)-1
-		if err := c.grade(ctx, student); err != nil {
+	var waiting []*student
+	for i, s := range c.students {
+		c.last = i == len(c.students)-1
+		if err := c.examine(ctx, s); err != nil {
 			return nil, err
 		}
+		if len(s.right) > 0 {
+			waiting = append(waiting, s)
+		}
+		if len(waiting) == heatSize || c.last {
+			if err := c.runHeat(ctx, waiting); err != nil {
+				return nil, err
+			}
+			waiting = nil
+		}
 	}
-	if len(c.noisy) > 0 {
-		c.warnings = append(c.warnings, fmt.Sprintf("the machine was too busy to time these well, so delete their results "+
-			"and grade them again when it is idle: %s", strings.Join(c.noisy, ", ")))
-	}
-	standings, err := Gather(out)
+	// The students who were not named get the present rubric too.
+	standings, err := c.office.gather(func(r *record) *Suite {
+		if r.Suite.Name == s.name() && !s.isForeign(r) {
+			return s
+		}
+		return nil
+	})
 	if err == nil {
-		standings.Warnings = append(c.warnings, standings.Warnings...)
+		standings.Warnings = slices.Concat(intake.Notes, c.warnings, standings.Warnings)
 	}
 	return standings, err
 }
+
+// printable is an error that may quote the name of a student's file.
+type printable struct{ error }
+
+func (p printable) Error() string { return text.Line(p.error.Error()) }
+func (p printable) Unwrap() error { return p.error }
 
 type class struct {
 	*judge
 	suite    *Suite
 	identity identity // the suite's
-	out      string
+	office   *office
 	options  ClassOptions
 	policy   submission.Policy
+	students []*student
 	progress Progress
 	started  time.Time
 	warnings []string
-	noisy    []string // the submissions of this run whose speed on some test is badly known
 }
 
 type student struct {
 	submission.Submission
+	folder  folder
 	hash    string
 	edition compiler.Edition // in which it gets the tests; 0 until that is known
+
+	record *record    // only while it is being graded
+	right  []*finding // its kernels that wait for a heat
 }
 
-// survey hashes the submissions and counts the work, so that progress has a total.
-func (c *class) survey(ctx context.Context, students []*student) error {
-	otherSuite := 0
-	for _, s := range students {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if dir, err := submission.Resolve(filepath.Join(c.out, s.Name)); err == nil && dir == s.Real {
-			return fmt.Errorf("the results of %q would be written into it: choose another output folder", s.Path)
-		}
-		s.hash = s.Hash(c.policy.Private)
-		old, err := c.previous(s)
-		if err != nil {
-			return err
-		}
-		if len(old.Tests) > 0 && old.Suite.SHA256 != c.identity.SHA256 {
-			otherSuite++
-		}
-		if err := c.recallEdition(ctx, s, old); err != nil {
-			return err
-		}
-		kept, due := c.resume(s, old)
-		c.progress.Kept, c.progress.Due = c.progress.Kept+len(kept.Tests), c.progress.Due+len(due)
+// begin finds every mistake of the teacher's that it can, before any work is done or any file is changed.
+func (c *class) begin(ctx context.Context, found []submission.Submission, out string, paths []string) (err error) {
+	if c.options.Gradescope != "" && len(found) != 1 {
+		return fmt.Errorf("a results file for Gradescope is of one submission, not %d", len(found))
 	}
-	if otherSuite > 0 {
-		c.warnings = append(c.warnings, fmt.Sprintf("the suite or rubric of %d of the records differed from this one: "+
-			"their changed tests were run again, and the rest scored again", otherSuite))
+	if c.judge, err = newJudge(ctx, c.suite, c.options.Options, true); err != nil {
+		return err
 	}
-	return nil
-}
-
-// recallEdition settles the student's edition if that decides which stored results hold. A right answer in the record
-// saves building the submission to ask it.
-func (c *class) recallEdition(ctx context.Context, s *student, old *record) error {
-	if s.edition = c.edition; s.edition != 0 || !s.made(old) || len(old.Tests) == 0 {
-		return nil
+	if c.office, err = openOffice(out, c.options.Roster); err != nil {
+		return err
 	}
-	if s.edition = old.provenEdition(); s.edition != 0 {
-		return nil
+	for _, s := range found {
+		if slices.Contains(officeFiles, s.Name) {
+			return fmt.Errorf("%q would take the place of a file of the results: rename it", s.Path)
+		}
+		c.students = append(c.students, &student{Submission: s, folder: c.office.folderOf(s.Name)})
 	}
-	candidate, err := c.open(ctx, s)
-	if err == nil {
-		candidate.Close()
+	if c.policy, err = newPolicy(c.suite, c.options.Options, append([]string{out}, paths...)...); err != nil {
+		return err
 	}
-	return err
+	c.conditions.Uirjit, c.conditions.Build, c.conditions.Run = c.options.Version, c.policy.Form.Build, c.policy.Form.Run
+	return c.survey(ctx)
 }
 
 // open builds a submission, and finds out its edition unless that is known.
@@ -171,115 +159,103 @@ func (c *class) open(ctx context.Context, s *student) (examinee, error) {
 	return candidate, err
 }
 
-// made reports whether a record is of the submission as it is now.
-func (s *student) made(r *record) bool { return s.hash != "" && s.hash == r.Submission.SHA256 }
-
-// previous gives the student's stored record, or an empty one.
-func (c *class) previous(s *student) (*record, error) {
-	old, err := readRecord(filepath.Join(c.out, s.Name))
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, errDamaged) {
-		return &record{}, nil
-	}
-	return old, err
-}
-
-// resume starts a record with those of the old results that still hold, and lists the tests that are left.
-func (c *class) resume(s *student, old *record) (r *record, due []*test) {
-	r = &record{Version: recordVersion, Submission: identity{s.Name, s.hash}, Suite: c.identity}
-	known := map[string]entry{}
-	if s.made(old) {
-		for _, e := range old.Tests {
-			known[e.Test] = e
-		}
-	}
-	for _, t := range c.tests {
-		if e, ok := known[t.Name]; ok && old.Runs[e.Run].edition() == s.edition && c.holds(t, e, old.Runs[e.Run]) {
-			r.add(t, t.score(e.Result), old.Runs[e.Run])
-		} else {
-			due = append(due, t)
-		}
-	}
-	return r, due
-}
-
-// holds reports whether running the test again would tell nothing new. Weights and targets only change the sum.
-func (c *class) holds(t *test, e entry, then run) bool {
-	now := c.conditions
-	switch {
-	case e.SHA256 != t.SHA256, e.Timed != t.timed(), then.Threads != now.Threads:
-		return false
-	case (e.Status == Skipped) != (t.skip != nil), t.threadedSpeed && then.AllCPUs != now.AllCPUs:
-		return false
-	case c.options.Seed != 0 && then.Seed != now.Seed:
-		return false
-	case e.Timed && then.Baseline != now.Baseline:
-		return false
-	case e.Status == Failed && e.Speed == nil && (!slices.Equal(then.AllowRead, now.AllowRead) || then.BuildSeconds < now.BuildSeconds):
-		return false
-	}
-	// Sampling went on until the old goal was decided, which says nothing about a new one.
-	return e.Speed == nil || e.Speed.Goal == t.goal() || !t.score(e.Result).Speed.Undecided
-}
-
-func (c *class) grade(ctx context.Context, s *student) error {
-	dir := filepath.Join(c.out, s.Name)
-	old, err := c.previous(s)
+// examine checks the tests that are left, and saves the record after each. It finishes a student who has nothing to time.
+func (c *class) examine(ctx context.Context, s *student) error {
+	old, err := s.folder.previous()
 	if err != nil {
 		return err
 	}
-	r, due := c.resume(s, old)
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
-	}
-	removePartials(dir)
+	var due []*test
+	s.record, due = c.resume(s, old)
 	c.progress.Submission, c.progress.Finished = text.Line(s.Name), nil
-	if len(due) > 0 {
-		if err := c.examine(ctx, s, r, due); err != nil {
-			return err
-		}
+	if len(due) == 0 {
+		return c.finish(ctx, s)
 	}
-	place := map[string]int{}
-	for _, t := range c.tests {
-		place[t.Name] = t.index
-	}
-	slices.SortFunc(r.Tests, func(a, b entry) int { return place[a.Test] - place[b.Test] })
-	// The feedback goes first, so that a complete record always has it.
-	feedback := r.forGradescope(func(test string, under run) string { return c.replay(s, c.tests[place[test]], under) })
-	if err := writeJSON(filepath.Join(dir, resultsFile), feedback); err != nil {
+	if err := c.tellGradescope(s); err != nil {
 		return err
 	}
-	r.Complete = true
-	if err := writeJSON(filepath.Join(dir, recordFile), r); err != nil {
-		return err
-	}
-	c.progress.Finished = new(Sum(r.results()))
-	c.report()
-	return ctx.Err()
-}
-
-// examine runs the tests that are left, and saves the record after each.
-func (c *class) examine(ctx context.Context, s *student, r *record, due []*test) error {
 	candidate, err := c.open(ctx, s)
 	if err != nil {
 		return err
 	}
 	defer candidate.Close()
-	conditions := c.conditions
-	conditions.Edition = int(candidate.edition)
-	return c.runAll(ctx, candidate, due, func(t *test, result Result) error {
-		r.add(t, result, conditions)
-		if result.Speed != nil && result.Speed.noisy() && !slices.Contains(c.noisy, text.Line(s.Name)) {
-			c.noisy = append(c.noisy, text.Line(s.Name))
+	err = c.checkAll(ctx, candidate, due, func(f *finding) error {
+		if f.kernel == nil {
+			return c.save(s, f)
 		}
-		if err := writeJSON(filepath.Join(c.out, s.Name, recordFile), r); err != nil {
+		s.right = append(s.right, f)
+		c.progress.Timing++
+		c.report()
+		return c.tellGradescope(s)
+	})
+	if err != nil || len(s.right) > 0 {
+		return err
+	}
+	return c.finish(ctx, s)
+}
+
+func (c *class) runHeat(ctx context.Context, students []*student) error {
+	var right []*finding
+	for _, s := range students {
+		right = append(right, s.right...)
+	}
+	if err := c.timeAll(ctx, right); err != nil {
+		return err
+	}
+	c.progress.Timing = 0
+	for _, s := range students {
+		timed := s.right
+		s.right, c.progress.Submission, c.progress.Finished = nil, text.Line(s.Name), nil
+		if err := c.save(s, timed...); err != nil {
+			return err
+		} else if err := c.finish(ctx, s); err != nil {
 			return err
 		}
-		p := &c.progress
-		p.Done++
-		p.Left = time.Since(c.started) / time.Duration(p.Done) * time.Duration(max(0, p.Due-p.Done))
-		c.report()
-		return nil
-	})
+	}
+	return nil
+}
+
+func (c *class) save(s *student, findings ...*finding) error {
+	conditions := c.conditions
+	conditions.Edition = int(s.edition)
+	for _, f := range findings {
+		kernel, err := s.folder.keepKernel(f.Test, f.c)
+		if err != nil {
+			return err
+		}
+		s.record.add(entry{Result: f.Result, SHA256: f.test.SHA256, Date: now(), Kernel: kernel}.under(f.test), conditions)
+	}
+	if err := errors.Join(s.folder.replace(s.record), c.tellGradescope(s)); err != nil {
+		return err
+	}
+	p := &c.progress
+	p.Done += len(findings)
+	p.Left = time.Since(c.started) / time.Duration(p.Done) * time.Duration(max(0, p.Due-p.Done))
+	c.report()
+	return nil
+}
+
+func (c *class) finish(ctx context.Context, s *student) error {
+	r, byName := s.record, map[string]*test{}
+	for _, t := range c.tests {
+		byName[t.Name] = t
+	}
+	slices.SortFunc(r.Tests, func(a, b entry) int { return byName[a.Test].index - byName[b.Test].index })
+	for i, e := range r.Tests {
+		if r.Tests[i].Replay = ""; e.Status == Failed || e.Timed {
+			r.Tests[i].Replay = c.replay(s, byName[e.Test], r.Runs[e.Run])
+		}
+	}
+	r.Complete = true
+	// The feedback goes first, so that a complete record always has it.
+	if err := c.office.writeFeedback(c.office.newRow(s.Name, r)); err != nil {
+		return err
+	} else if err := errors.Join(s.folder.replace(r), c.tellGradescope(s)); err != nil {
+		return err
+	}
+	s.record, c.progress.Finished = nil, new(Sum(r.results()))
+	c.report()
+	return ctx.Err()
 }
 
 func (c *class) report() {

@@ -268,8 +268,8 @@ func TestVersion1RecordIsResumed(t *testing.T) {
 		t.Errorf("got %+v, want every result kept", p)
 	}
 	c.expect("fast", 4)
-	writeFile(t, "[tests.weigh]\ntarget = 1000000", c.root, "suite/rubric.toml")
-	if p := c.grade("weigh", Options{}, "class/fast"); p.Done != 0 || p.Finished.Score <= 0.5 || p.Finished.Score >= 0.75 {
+	writeFile(t, "[tests.weigh]\ntarget = 2.5", c.root, "suite/rubric.toml")
+	if p := c.grade("", Options{}, "class/fast"); p.Done != 0 || p.Finished.Score != 3 {
 		t.Errorf("got %+v and %+v, want the stored speed scored against the new target", p, p.Finished)
 	}
 }

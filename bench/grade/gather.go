@@ -1,233 +1,253 @@
 package grade
 
 import (
-	"bytes"
-	"cmp"
-	"encoding/csv"
+	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
-	"text/tabwriter"
 
+	"github.com/uirjit/uirjit/bench/grade/internal/roster"
 	"github.com/uirjit/uirjit/bench/grade/internal/text"
 )
 
-// Standings are the totals of a class.
-type Standings struct {
-	Rows      []Standing // best first: by score, and then by speed-up
-	Baselines []string   // what speed was measured against; more than one also gives a warning
-	Warnings  []string   // whatever makes the rows incomplete or not comparable
+// GatherOptions adjust the gathering of an output folder. The zero value is ready to use.
+type GatherOptions struct {
+	// Suite has the rubric by which the records are scored again. If it is nil, each record's own suite is loaded again,
+	// if that is still where it was.
+	Suite *Suite
+	// Roster is a CSV file of the class, which maps submissions to students and adds those who sent nothing. If it is
+	// empty, the one that the folder was last given applies.
+	Roster string
 }
 
-// A Standing is one submission's total. Its name is as on disk, and may hold any character.
-type Standing struct {
-	Submission string
-	Total
-}
+// Gather is [GatherOptions.Gather] with no options.
+func Gather(out string) (*Standings, error) { return GatherOptions{}.Gather(context.Background(), out) }
 
-// Gather reads the records in the output folder out, wherever they were made, and writes grades.csv there.
-func Gather(out string) (*Standings, error) {
-	folders, err := os.ReadDir(out)
+// Gather reads the records in the output folder out, wherever they were made, and applies its adjustments.toml. It writes
+// grades.csv, the gradebooks and the pages there, and brings each student's results.json up to date.
+func (o GatherOptions) Gather(ctx context.Context, out string) (*Standings, error) {
+	if entries, err := os.ReadDir(out); err != nil {
+		return nil, err
+	} else if !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return exists(filepath.Join(out, e.Name(), recordFile)) }) {
+		return nil, nothingToGather(out)
+	}
+	office, err := openOffice(out, o.Roster)
 	if err != nil {
 		return nil, err
 	}
-	g := gathering{suites: groups{}, cpus: groups{}, compilers: groups{}, threads: groups{}, baselines: groups{},
-		cpuCounts: groups{}, skipped: map[string]bool{}}
-	for _, folder := range folders {
-		dir := filepath.Join(out, folder.Name())
-		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-			continue
+	var unloadable []string
+	loaded := map[string]*Suite{}
+	standings, err := office.gather(func(r *record) *Suite {
+		if o.Suite != nil || r.Origin == nil {
+			return o.Suite
 		}
-		switch r, err := readRecord(dir); {
-		case errors.Is(err, fs.ErrNotExist):
-		case errors.Is(err, errDamaged):
-			g.warn("%s is left out until it is graded again: %v", folder.Name(), err)
-		case err != nil:
-			return nil, err
-		case !r.Complete:
-			g.warn("%s is left out: its grading was interrupted, and resumes when it is named again", folder.Name())
-		default:
-			g.add(folder.Name(), r)
+		key := fmt.Sprint(*r.Origin)
+		if _, tried := loaded[key]; !tried {
+			var err error
+			if loaded[key], err = r.Origin.load(ctx); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				unloadable = append(unloadable, text.Line("the records keep their scores, since their suite cannot be loaded: "+err.Error()))
+			}
 		}
+		return loaded[key]
+	})
+	if err == nil {
+		standings.Warnings = append(unloadable, standings.Warnings...)
 	}
-	if len(g.Rows) == 0 {
-		return nil, fmt.Errorf("%s holds no complete %s to gather: name the submissions to grade", out, recordFile)
-	}
-	g.compare()
-	if skipped := slices.Sorted(maps.Keys(g.skipped)); len(skipped) > 0 {
-		g.warn("tests of weeks that uirjit does not support are skipped, and count for nobody: %s", strings.Join(skipped, ", "))
-	}
-	var grades bytes.Buffer
-	if err := g.writeCSV(&grades, out); err != nil {
-		return nil, err
-	}
-	if err := writeAtomically(filepath.Join(out, gradesFile), grades.Bytes()); err != nil {
-		return nil, err
-	}
-	slices.SortStableFunc(g.Rows, func(a, b Standing) int { return rank(a.Total, b.Total) })
-	return &g.Standings, nil
+	return standings, err
 }
 
-func rank(a, b Total) int {
-	return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(b.SpeedUp, a.SpeedUp))
+func exists(file string) bool {
+	_, err := os.Stat(file)
+	return err == nil
 }
 
-// A gathering keeps only totals, so that a large class needs little memory.
+func nothingToGather(out string) error {
+	return fmt.Errorf("%s holds no complete %s to gather: name the submissions to grade", out, recordFile)
+}
+
+// A gathering is the rows of a class, by name, and then those of the students who sent nothing.
 type gathering struct {
-	Standings
-	columns                                     map[string]int // each test's place among the CSV's test columns
-	suites, cpus, compilers, threads, baselines groups
-	cpuCounts                                   groups          // for the speed tests that have a thread loop
-	skipped                                     map[string]bool // by test
+	*office
+	rows      []*row
+	tests     []string // of all records
+	title     string   // the suite's name
+	baselines []string
+	warnings  []string
+	unclaimed bool // some submission is not known to be any student's
+
+	stale, foreign []string
 }
 
-// groups gives, for each value that some condition of grading had, the submissions graded under it.
-type groups map[string][]string
-
-func (g groups) add(value, submission string) {
-	if names := g[value]; len(names) == 0 || names[len(names)-1] != submission {
-		g[value] = append(names, submission)
+// gather scores each record by the suite that suiteOf gives it, unless that is nil.
+func (o *office) gather(suiteOf func(*record) *Suite) (*Standings, error) {
+	entries, err := os.ReadDir(o.dir)
+	if err != nil {
+		return nil, err
 	}
+	g := &gathering{office: o}
+	for _, entry := range entries {
+		if info, err := os.Stat(o.file(entry.Name())); err == nil && info.IsDir() {
+			if err := g.read(entry.Name(), suiteOf); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if len(g.rows) == 0 {
+		return nil, nothingToGather(o.dir)
+	}
+	g.review()
+	g.callRoll()
+	g.warnOf(o.adjustments.Unused(), "%s names nobody in the class with", adjustmentsFile)
+	if err := errors.Join(g.writeSheets(), g.writePages()); err != nil {
+		return nil, err
+	}
+	standings := &Standings{Baselines: g.baselines, Warnings: g.warnings}
+	for _, w := range g.ranked() {
+		standings.Rows = append(standings.Rows, w.Standing)
+	}
+	return standings, nil
+}
+
+func (g *gathering) read(name string, suiteOf func(*record) *Suite) error {
+	r, err := readRecord(g.file(name))
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil
+	case errors.Is(err, errDamaged):
+		g.warn("%s is left out until it is graded again: %v", name, err)
+	case err != nil:
+		return err
+	case !r.Complete:
+		g.warn("%s is left out: its grading was interrupted, and resumes when it is named again", name)
+	default:
+		if r, err = g.rescore(name, r, suiteOf(r)); err != nil {
+			return err
+		}
+		g.rows = append(g.rows, g.newRow(name, r))
+		return g.writeFeedback(g.rows[len(g.rows)-1])
+	}
+	g.unclaimed = true
+	return nil
+}
+
+func (g *gathering) rescore(name string, r *record, s *Suite) (*record, error) {
+	if s == nil || s.identity().SHA256 == r.Suite.SHA256 {
+		return r, nil
+	} else if s.isForeign(r) {
+		g.foreign = append(g.foreign, name)
+		return r, nil
+	}
+	scored, due := s.rescored(r)
+	if due > 0 {
+		g.stale = append(g.stale, name)
+	}
+	return scored, g.folderOf(name).replace(scored)
+}
+
+// callRoll adds the students who sent nothing, and warns of each submission that the roster leaves in doubt.
+func (g *gathering) callRoll() {
+	if g.roster == nil {
+		return
+	}
+	const remedy = `write its name in a column "submission" of the roster`
+	sent, most := map[*roster.Student][]string{}, 0.0
+	for _, w := range g.rows {
+		var labels []string
+		for _, s := range w.candidates {
+			labels = append(labels, s.Label())
+		}
+		switch most = max(most, w.MaxScore); len(labels) {
+		case 0:
+			g.warn("%s is no student's in the roster, so it is in no export: %s", w.Submission, remedy)
+		case 1:
+			sent[w.candidates[0]] = append(sent[w.candidates[0]], w.Submission)
+		default:
+			g.warn("%s may be of %s, so it is in no export: %s", w.Submission, strings.Join(labels, " or of "), remedy)
+		}
+		g.unclaimed = g.unclaimed || len(labels) != 1
+	}
+	absent := 0
+	for i := range g.roster.Students {
+		if s := &g.roster.Students[i]; len(sent[s]) == 0 {
+			w := g.absentRow(s)
+			w.MaxScore, g.rows, absent = most, append(g.rows, w), absent+1
+		} else if len(sent[s]) > 1 {
+			g.warn("%s has sent %s, so the exports have no grade: choose one, and %s", s.Label(), strings.Join(sent[s], " and "), remedy)
+		}
+	}
+	if g.unclaimed && absent > 0 {
+		g.warn("until every submission has its student, the exports leave blank those who seem to have sent nothing")
+	}
+}
+
+func (g *gathering) ranked() []*row {
+	return slices.SortedStableFunc(slices.Values(g.rows), func(a, b *row) int { return rank(a.Total, b.Total) })
 }
 
 func (g *gathering) warn(format string, args ...any) {
-	if warning := text.Line(fmt.Sprintf(format, args...)); !slices.Contains(g.Warnings, warning) {
-		g.Warnings = append(g.Warnings, warning)
+	if warning := text.Line(fmt.Sprintf(format, args...)); !slices.Contains(g.warnings, warning) {
+		g.warnings = append(g.warnings, warning)
 	}
 }
 
-func (g *gathering) add(name string, r *record) {
-	if g.columns == nil {
-		g.columns = map[string]int{}
+// warnOf ends a warning with the names that it is about, and is silent if there are none.
+func (g *gathering) warnOf(names []string, format string, args ...any) {
+	if len(names) > 0 {
+		g.warn("%s: %s", fmt.Sprintf(format, args...), strings.Join(names, ", "))
 	}
-	g.Rows = append(g.Rows, Standing{name, Sum(r.results())})
-	g.suites.add(fmt.Sprintf("%.12s", r.Suite.SHA256), name)
-	for _, e := range r.Tests {
-		if _, known := g.columns[e.Test]; !known {
-			g.columns[e.Test] = len(g.columns)
+}
+
+// review lists the tests, and warns of whatever makes the grades unfinished or not comparable.
+func (g *gathering) review() {
+	var provisional, unstarted []string
+	known, skipped, conditions := map[string]bool{}, map[string]bool{}, conditions{}
+	g.title = filepath.Base(g.rows[0].record.Suite.Name)
+	for _, w := range g.rows {
+		if w.Provisional > 0 {
+			provisional = append(provisional, w.Submission)
+		} else if w.NeverStarted {
+			unstarted = append(unstarted, w.Submission)
 		}
-		if e.Status == Faulty {
-			g.warn("%s counts for nobody: %s", e.Test, e.Cause)
-		}
-		if e.Status == Skipped {
-			g.skipped[e.Test] = true
-			continue
-		}
-		if e.Speed != nil && e.Speed.CPUs > 0 {
-			g.cpuCounts.add(strconv.Itoa(e.Speed.CPUs), name)
-			if e.Speed.tooFewCPUs() {
-				g.warn("%s was timed on fewer than %d CPUs, too few to tell whether its thread loops run in parallel", e.Test, enoughCPUs)
+		g.warnOf(w.unknownTests(), "%s sets scores of %s on tests that it does not have", adjustmentsFile, w.Submission)
+		conditions.add(w.Submission, w.record)
+		for _, e := range w.record.Tests {
+			if !known[e.Test] {
+				known[e.Test], g.tests = true, append(g.tests, e.Test)
+			}
+			if e.Status == Skipped {
+				skipped[e.Test] = true
+			} else {
+				g.reviewEntry(e, w.record.Runs[e.Run])
 			}
 		}
-		under := r.Runs[e.Run]
-		g.cpus.add(under.Machine.CPU, name)
-		g.compilers.add(under.Machine.CC, name)
-		g.threads.add(strconv.Itoa(under.Threads), name)
-		if e.Timed {
-			g.baselines.add(under.Baseline.String(), name)
-		}
-		if e.Note != "" {
-			g.warn("%s: %s", e.Test, e.Note)
-		}
-		if !under.Confined {
-			g.warn("some submissions ran without full confinement (--trust)")
-		}
 	}
+	for _, difference := range conditions.differences() {
+		g.warn("%s", difference)
+	}
+	g.baselines = conditions.baselines()
+	g.warnOf(slices.Sorted(maps.Keys(skipped)), "tests of weeks that uirjit does not support are skipped, and count for nobody")
+	g.warnOf(g.foreign, "these are of another suite, or of tests that this one no longer has, and keep their scores")
+	g.warnOf(g.stale, "some tests are new or have changed, and are run only when these submissions are named again")
+	g.warnOf(unstarted, "these never started, so their scores say nothing of their work (%s has the causes)", classPage)
+	g.warnOf(provisional, "these scores are provisional, and are timed again when their submissions are next named, best on an idle machine")
 }
 
-func (g *gathering) compare() {
-	for _, condition := range []struct {
-		what string
-		groups
-	}{{"suites", g.suites}, {"CPUs", g.cpus}, {"C compilers", g.compilers}, {"thread counts", g.threads}, {"baselines", g.baselines},
-		{"numbers of CPUs", g.cpuCounts}} {
-		var values []string
-		for _, value := range slices.Sorted(maps.Keys(condition.groups)) {
-			names := condition.groups[value]
-			values = append(values, value+" for "+names[0])
-			if len(names) > 1 {
-				values[len(values)-1] += fmt.Sprintf(" and %d more", len(names)-1)
-			}
-		}
-		if len(values) > 1 {
-			g.warn("the records' %s differ, so their grades may not be comparable: %s", condition.what, strings.Join(values, "; "))
-		}
+func (g *gathering) reviewEntry(e entry, under run) {
+	if e.Status == Faulty {
+		g.warn("%s counts for nobody: %s", e.Test, e.Cause)
 	}
-	for _, baseline := range slices.Sorted(maps.Keys(g.baselines)) {
-		g.Baselines = append(g.Baselines, text.Line(baseline))
+	if e.Speed != nil && e.Speed.tooFewCPUs() {
+		g.warn("%s was timed on fewer than %d CPUs, too few to tell whether its thread loops run in parallel", e.Test, enoughCPUs)
 	}
-}
-
-// writeCSV reads each record a second time, now that the columns are known.
-func (g *gathering) writeCSV(w io.Writer, out string) error {
-	table := csv.NewWriter(w)
-	header := []string{"submission", "score", "max_score", "passed", "failed", "undecided", "speedup"}
-	totals := len(header)
-	header = append(header, make([]string, len(g.columns))...)
-	for test, column := range g.columns {
-		header[totals+column] = text.Cell("test:" + test)
+	if e.Note != "" {
+		g.warn("%s: %s", e.Test, e.Note)
 	}
-	if err := table.Write(header); err != nil {
-		return err
+	if !under.Confined {
+		g.warn("some submissions ran without full confinement (--trust)")
 	}
-	for _, row := range g.Rows {
-		r, err := readRecord(filepath.Join(out, row.Submission))
-		if err != nil {
-			return err
-		}
-		cells := make([]string, len(header))
-		copy(cells, []string{text.Cell(row.Submission), decimal(row.Score), decimal(row.MaxScore),
-			strconv.Itoa(row.Passed), strconv.Itoa(row.Failed), strconv.Itoa(row.Undecided)})
-		if row.SpeedUp > 0 {
-			cells[totals-1] = decimal(round(row.SpeedUp))
-		}
-		for _, e := range r.Tests {
-			if column, known := g.columns[e.Test]; known && e.Status == Skipped {
-				cells[totals+column] = string(Skipped)
-			} else if known {
-				cells[totals+column] = decimal(e.Score)
-			}
-		}
-		if err := table.Write(cells); err != nil {
-			return err
-		}
-	}
-	table.Flush()
-	return table.Error()
-}
-
-func decimal(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
-
-// Leaderboard is the rows as a table for a terminal. Equal totals share a rank.
-func (s *Standings) Leaderboard() string {
-	var board strings.Builder
-	table := tabwriter.NewWriter(&board, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "rank\tsubmission\tscore\tpassed\tspeed-up")
-	place := 0
-	for i, row := range s.Rows {
-		if i == 0 || rank(s.Rows[i-1].Total, row.Total) != 0 {
-			place = i + 1
-		}
-		speed := "-"
-		if row.SpeedUp > 0 {
-			speed = fmt.Sprintf("%.2fx", row.SpeedUp)
-		}
-		if row.Undecided > 0 {
-			speed += fmt.Sprintf(" (%d undecided, counted as reached)", row.Undecided)
-		}
-		fmt.Fprintf(table, "%d\t%s\t%.2f / %s\t%d / %d\t%s\n", place, text.Line(row.Submission),
-			row.Score, decimal(row.MaxScore), row.Passed, row.Passed+row.Failed, speed)
-	}
-	table.Flush()
-	for _, baseline := range s.Baselines {
-		fmt.Fprintf(&board, "baseline: %s\n", baseline)
-	}
-	return board.String()
 }

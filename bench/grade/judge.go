@@ -34,9 +34,6 @@ type judge struct {
 	baseline   examinee // with no compiler for uirjit's own
 	last       bool     // no compiler comes after this one, so an answer key can go once it is used
 	quick      quickLoop
-
-	// machine is held for reading by any work, and for writing while a kernel is timed.
-	machine sync.RWMutex
 }
 
 // An answerKey is all that is computed once for a test, whoever takes it.
@@ -52,6 +49,7 @@ type answerKey struct {
 	reference *verify.Reference // for a render test that is judged by its bits
 	baseline  *verify.CKernel   // for a timed test
 	timer     *verify.Timer
+	speeds    map[string]Speed // of the kernels that have been timed well, by fingerprint
 }
 
 // A fault is an error that the test itself is to blame for.
@@ -71,7 +69,7 @@ func newJudge(ctx context.Context, s *Suite, options Options, confineCompilers b
 		return nil, fmt.Errorf("jobs cannot be negative, and threads must be from 1 to %d", maxThreads)
 	}
 	j := &judge{
-		edition: s.loaded.Edition, embedded: len(s.paths) == 0, jobs: cmp.Or(options.Jobs, runtime.GOMAXPROCS(0)),
+		edition: s.loaded.Edition, embedded: s.embedded(), jobs: cmp.Or(options.Jobs, runtime.GOMAXPROCS(0)),
 		notify: options.Notice,
 	}
 	missing := sandbox.Probe().Missing()
@@ -91,6 +89,8 @@ func newJudge(ctx context.Context, s *Suite, options Options, confineCompilers b
 
 		BuildSeconds: options.buildTime().Seconds(),
 		AllCPUs:      options.Threads == 0,
+		Timing:       timingMethod,
+		Started:      now(),
 	}
 	for i, c := range s.loaded.Cases {
 		t, err := j.newTest(ctx, c)
@@ -125,76 +125,90 @@ func (j *judge) notice(format string, args ...any) {
 	}
 }
 
-// runAll gives the tests to a compiler, several at once, and calls done with each result, one at a time.
-func (j *judge) runAll(ctx context.Context, candidate examinee, tests []*test, done func(*test, Result) error) error {
+// A finding is a result, with the C that it is about.
+type finding struct {
+	Result
+	test   *test
+	c      []byte
+	kernel *verify.CKernel // nil unless it is right and has yet to be timed
+}
+
+// complete gives a right kernel its speed, or else its failure while it was timed.
+func (f *finding) complete(speed *Speed, failure *submission.Failure) {
+	if f.Speed, f.kernel = speed, nil; failure != nil {
+		f.fail(Failed, failure)
+	}
+	f.Result = f.test.score(f.Result)
+}
+
+func (f *finding) fail(status Status, failure *submission.Failure) {
+	f.Status, f.Cause, f.Detail, f.NeverStarted = status, text.Short(failure.Cause), text.Block(failure.Detail), failure.NeverStarted
+}
+
+// checkAll gives the tests to a compiler, several at once, and calls done with each finding, one at a time.
+func (j *judge) checkAll(ctx context.Context, candidate examinee, tests []*test, done func(*finding) error) error {
 	group, work := errgroup.WithContext(ctx)
 	group.SetLimit(j.jobs)
 	var reporting sync.Mutex
 	for _, t := range tests {
 		group.Go(func() error {
-			result, err := j.run(work, candidate, t)
+			f, err := j.run(work, candidate, t)
 			if err != nil {
 				return err
 			}
-			if j.last {
-				t.key, t.program = nil, nil
+			if j.last && t.key != nil {
+				if t.key.reference = nil; !t.timed() {
+					t.key, t.program = nil, nil
+				}
 			}
 			reporting.Lock()
 			defer reporting.Unlock()
-			return done(t, result)
+			return done(f)
 		})
 	}
 	return group.Wait()
 }
 
-// run gives one test to a compiler. The error is never that compiler's doing, or the test's.
-func (j *judge) run(ctx context.Context, candidate examinee, t *test) (Result, error) {
+// run gives one test to a compiler, and checks the answer. The error is never that compiler's doing, or the test's.
+func (j *judge) run(ctx context.Context, candidate examinee, t *test) (*finding, error) {
 	if err := ctx.Err(); err != nil {
-		return Result{}, err
+		return nil, err
 	}
+	f := &finding{Result: Result{Status: Passed}, test: t}
 	if t.skip != nil {
-		return t.score(Result{Status: Skipped, Cause: t.skip.Cause, Detail: text.Block(t.skip.Detail)}), nil
+		f.fail(Skipped, t.skip)
+		f.Result = t.score(f.Result)
+		return f, nil
 	}
-	result := Result{Status: Passed}
-	j.machine.RLock()
 	started := time.Now()
 	given, err := j.check(ctx, candidate, t)
-	spent := time.Since(started)
+	f.Detail, f.Seconds = text.Block(strings.Join(given.notes, "\n")), round(time.Since(started).Seconds())
 	if errors.As(err, new(*submission.Failure)) || err == nil {
 		var keeping error
-		result.Diagnosis, keeping = j.quick.keep(ctx, candidate, t, given.attempt, err == nil)
+		f.Diagnosis, keeping = j.quick.keep(ctx, candidate, t, given.attempt, err == nil)
 		err = cmp.Or(keeping, err)
 	}
-	j.machine.RUnlock()
-	if err == nil && t.timed() && !j.quick.noTiming {
-		j.machine.Lock()
-		started = time.Now()
-		result.Speed, err = j.measure(ctx, t, given.attempt.Report.Kernel)
-		spent += time.Since(started)
-		j.machine.Unlock()
-	}
-
-	var failure *submission.Failure
 	if ctx.Err() != nil { // whatever failed may have failed for that reason
-		return Result{}, ctx.Err()
-	} else if f, ok := errors.AsType[*fault](err); ok {
-		result.Status, failure = Faulty, &f.Failure
-	} else if errors.As(err, &failure) {
-		result.Status = Failed
+		return nil, ctx.Err()
+	} else if fault, ok := errors.AsType[*fault](err); ok {
+		f.fail(Faulty, &fault.Failure)
+	} else if failure, ok := errors.AsType[*submission.Failure](err); ok {
+		f.fail(Failed, failure)
 	} else if err != nil {
-		return Result{}, fmt.Errorf("%s: %w", text.Line(t.Name), err)
+		return nil, fmt.Errorf("%s: %w", text.Line(t.Name), err)
+	} else if t.timed() && !j.quick.noTiming {
+		f.kernel = given.attempt.Report.Kernel
 	}
-	result.Detail, result.Seconds = text.Block(strings.Join(given.notes, "\n")), round(spent.Seconds())
-	if t.key != nil && t.key.reference != nil {
-		result.Note = text.Line(strings.Join(t.key.reference.Notes(), "; "))
+	if given.attempt != nil {
+		f.c = given.attempt.C
 	}
-	if failure != nil {
-		result.Cause, result.Detail = text.Short(failure.Cause), text.Block(failure.Detail)
+	if t.key.reference != nil {
+		f.Note = text.Line(strings.Join(t.key.reference.Notes(), "; "))
 	}
-	if result = t.score(result); result.Timed && j.quick.noTiming {
-		result.Score, result.MaxScore = 0, 0
+	if f.Result = t.score(f.Result); f.Timed && j.quick.noTiming {
+		f.Score, f.MaxScore = 0, 0
 	}
-	return result, nil
+	return f, nil
 }
 
 // An answer is what a compiler gave for a test, as far as it has been checked.
@@ -249,6 +263,8 @@ func (j *judge) prepare(ctx context.Context, t *test, key *answerKey) error {
 	program, invalid := t.program, t.invalid
 	if t.malformed != nil {
 		return faultf(t.malformed, "its headers cannot be read")
+	} else if t.Misaimed {
+		return faultf(nil, `the rubric gives it a target, but it has no "# render" header, and so no kernel to time`)
 	}
 	files, err := t.Handout(program)
 	if err != nil {

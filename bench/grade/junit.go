@@ -4,6 +4,7 @@ import (
 	"encoding/xml"
 	"strings"
 
+	"github.com/uirjit/uirjit/bench/grade/internal/atomicfile"
 	"github.com/uirjit/uirjit/bench/grade/internal/text"
 )
 
@@ -59,5 +60,5 @@ func WriteJUnit(file string, results []Result) error {
 	if err != nil {
 		return err
 	}
-	return writeAtomically(file, []byte(xml.Header+string(encoded)+"\n"))
+	return atomicfile.Write(file, []byte(xml.Header+string(encoded)+"\n"))
 }

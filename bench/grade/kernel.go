@@ -86,6 +86,7 @@ func firstElement(data compiler.Data) float64 {
 func (j *judge) checkRender(ctx context.Context, candidate examinee, t *test, key *answerKey) (*Attempt, error) {
 	a := &Attempt{Program: key.program, options: verify.COptions{
 		Headers: t.Headers, Timed: t.timed(), Threads: t.threads, Reference: key.reference, Hide: candidate.Hidden(),
+		NoOptimizePragmas: t.NoOptimizePragmas, NoTargetAttributes: t.NoTargetAttributes,
 	}}
 	started := time.Now()
 	printed, err := candidate.Output(ctx, submission.Render, candidate.request(key))

@@ -123,9 +123,6 @@ func usage(t *testing.T) (cpu time.Duration, peakMiB float64) {
 func TestMeasureScale(t *testing.T) {
 	const slack = 1.25
 	s := measuredSuite(t, filepath.Join(testdata, "suite"))
-	// How long sampling goes on depends on the machine's noise, which has nothing to do with the size of the class.
-	defer func(usual stage) { whileImprecise = usual }(whileImprecise)
-	whileImprecise = always
 	cost := func(n int) (cpuEach, peakMiB float64) {
 		started := time.Now()
 		before, _ := usage(t)

@@ -28,16 +28,23 @@ type test struct {
 	key     *answerKey        // nil until it is needed
 }
 
-// newTest reads a case's headers and parses it, which is enough to tell whether a stored result still holds.
-func (j *judge) newTest(ctx context.Context, c *suite.Case) (*test, error) {
-	t := &test{Case: c, threads: j.conditions.Threads}
-	t.Headers, t.malformed = compiler.ParseOptions{Edition: c.Edition}.ReadHeaders(c.Source)
+// readTest reads a case's headers, which is enough to score a stored result.
+func readTest(c *suite.Case) *test {
+	t := &test{Case: c}
+	t.Headers, t.malformed = c.ReadHeaders()
 	if c.Edition == compiler.SecondEdition { // a test is of one kind there, and only a render test sets its own time
 		t.Expect, t.Simplify = "", t.Simplify && !t.Render
 		if !t.Render {
 			t.Time = defaultTime()
 		}
 	}
+	return t
+}
+
+// newTest also parses the case, which is enough to tell whether a stored result still holds.
+func (j *judge) newTest(ctx context.Context, c *suite.Case) (*test, error) {
+	t := readTest(c)
+	t.threads = j.conditions.Threads
 	// Week 1's outcome does not depend on the full language, and its tests of budgets can be costly to parse in it.
 	if t.skip = t.unsupported(); t.skip != nil || t.asksOutcome() && t.Week == 1 {
 		return t, nil
@@ -100,5 +107,5 @@ func (t *test) score(r Result) Result {
 		r.Speed = new(*r.Speed)
 		r.Speed.Goal, r.Speed.Required = t.goal(), t.Target == 0
 	}
-	return r.scored(t.Weight)
+	return r.scored(t.Weight, t.SpeedShare)
 }

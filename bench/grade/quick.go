@@ -11,24 +11,10 @@ import (
 
 // A quickLoop is what a compiler's author asks of [Test], and a grade never does.
 type quickLoop struct {
-	noTiming    bool
-	timingShare time.Duration // for each test; 0 for no limit
-	diagnose    bool
-	folder      string
-}
-
-func newQuickLoop(options TestOptions, tests []*test) quickLoop {
-	q := quickLoop{noTiming: options.NoTiming, diagnose: options.Diagnose, folder: options.Keep}
-	timed := 0
-	for _, t := range tests {
-		if t.timed() {
-			timed++
-		}
-	}
-	if options.Budget > 0 && timed > 0 {
-		q.timingShare = max(1, options.Budget/time.Duration(timed))
-	}
-	return q
+	noTiming bool
+	budget   time.Duration // for all timing; 0 for no limit
+	diagnose bool
+	folder   string
 }
 
 // diagnosisTime is shorter for a test than for one program, since many may fail.

@@ -1,30 +1,28 @@
 package grade
 
 import (
-	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
+	"time"
 
 	"github.com/uirjit/uirjit/bench"
+	"github.com/uirjit/uirjit/bench/grade/internal/atomicfile"
+	"github.com/uirjit/uirjit/bench/grade/internal/rubric"
+	"github.com/uirjit/uirjit/bench/grade/internal/submission"
 	"github.com/uirjit/uirjit/compiler"
-)
-
-// The files of an output folder: gradesFile at its top, and the others in a folder for each submission.
-const (
-	gradesFile  = "grades.csv"
-	recordFile  = "record.json"
-	resultsFile = "results.json"
 )
 
 // recordVersion goes up only when an older uirjit would misread a record. A new field does not need that.
 const recordVersion = 1
 
-// A record is all that is known about one submission. It needs no other file, so it can move between machines.
+// A record is all that is known about one submission. Its scores need no other file, so it can move between machines.
 type record struct {
 	Version    int      `json:"version"`
 	Submission identity `json:"submission"`
@@ -32,6 +30,9 @@ type record struct {
 	Complete   bool     `json:"complete"`
 	Runs       []run    `json:"runs"`
 	Tests      []entry  `json:"tests"`
+
+	Sender submission.Sender `json:"sender,omitzero"`
+	Origin *origin           `json:"suite_origin,omitempty"`
 }
 
 type identity struct {
@@ -61,6 +62,11 @@ type run struct {
 
 	Edition int  `json:"edition,omitempty"`  // in which the submission got the tests; records without it are of the first
 	AllCPUs bool `json:"all_cpus,omitempty"` // speed tests with a thread loop got all CPUs, whatever Threads says
+
+	Started time.Time `json:"started,omitzero"`
+	Timing  int       `json:"timing,omitempty"` // the method
+	Build   string    `json:"build,omitempty"`  // the course's own commands
+	Run     string    `json:"run,omitempty"`
 }
 
 func (r run) edition() compiler.Edition {
@@ -71,7 +77,27 @@ type entry struct {
 	Result
 	SHA256 string `json:"sha256"` // of the test and its data files
 	Run    int    `json:"run"`    // an index into the record's runs
+
+	Date       time.Time     `json:"date,omitzero"`
+	Kernel     string        `json:"kernel,omitempty"`      // the file with the C that was judged, from the record's folder
+	Replay     string        `json:"replay,omitempty"`      // the command that repeats the test
+	SpeedShare *float64      `json:"speed_share,omitempty"` // nil for the usual one
+	Reveal     rubric.Reveal `json:"reveal,omitempty"`
 }
+
+// under returns the entry as a test's present terms score it.
+func (e entry) under(t *test) entry {
+	if e.Result, e.Reveal, e.SpeedShare = t.score(e.Result), t.Reveal, nil; t.SpeedShare != rubric.Usual.SpeedShare {
+		e.SpeedShare = &t.SpeedShare
+	}
+	return e
+}
+
+// now has no zone and no fraction, so that it reads back from JSON as it was.
+func now() time.Time { return time.Now().UTC().Truncate(time.Second) }
+
+// The first release had only these causes for a compiler that never started.
+var unstartedAtFirst = regexp.MustCompile(`^the (submission (cannot be read|has neither)|build |compiler is not executable|compiler's [a-z ]+ could not be started)`)
 
 // errDamaged marks a record that is worth nothing. One from a later uirjit is not, and must not be overwritten.
 var errDamaged = errors.New("the record is damaged")
@@ -93,15 +119,41 @@ func readRecord(dir string) (*record, error) {
 	case r.Version < 1 || slices.ContainsFunc(r.Tests, func(e entry) bool { return e.Run < 0 || e.Run >= len(r.Runs) }):
 		return nil, fmt.Errorf("%s: %w", file, errDamaged)
 	}
+	for i, e := range r.Tests {
+		if r.Runs[e.Run].Timing == 0 {
+			r.Tests[i].NeverStarted = unstartedAtFirst.MatchString(e.Cause)
+		}
+	}
 	return &r, nil
 }
 
-func (r *record) add(t *test, result Result, under run) {
-	index := slices.IndexFunc(r.Runs, func(known run) bool { return reflect.DeepEqual(known, under) })
-	if index < 0 {
-		index, r.Runs = len(r.Runs), append(r.Runs, under)
+// rejudged returns the record with each speed scored as this release does, since the first gave marks for noise.
+func (r *record) rejudged() *record {
+	judged := *r
+	judged.Tests = slices.Clone(r.Tests)
+	for i, e := range r.Tests {
+		judged.Tests[i].Result = e.scored(e.MaxScore, *cmp.Or(e.SpeedShare, &rubric.Usual.SpeedShare))
 	}
-	r.Tests = append(r.Tests, entry{result, t.SHA256, index})
+	return &judged
+}
+
+func (r *record) add(e entry, under run) {
+	if e.Run = slices.IndexFunc(r.Runs, func(known run) bool { return reflect.DeepEqual(known, under) }); e.Run < 0 {
+		e.Run, r.Runs = len(r.Runs), append(r.Runs, under)
+	}
+	r.Tests = append(r.Tests, e)
+}
+
+// supersedes reports whether r lacks a result of an earlier record, or gives it other points.
+func (r *record) supersedes(earlier *record) bool {
+	byTest := map[string]entry{}
+	for _, e := range r.Tests {
+		byTest[e.Test] = e
+	}
+	return slices.ContainsFunc(earlier.Tests, func(was entry) bool {
+		is, kept := byTest[was.Test]
+		return !kept || is.Score != was.Score || is.MaxScore != was.MaxScore || !reflect.DeepEqual(r.Runs[is.Run], earlier.Runs[was.Run])
+	})
 }
 
 // provenEdition is an edition in which the submission has answered a test rightly, or 0.
@@ -122,15 +174,10 @@ func (r *record) results() []Result {
 	return results
 }
 
-// writeJSON leaves a file alone if it would not change, so its time says when its results were last new.
 func writeJSON[T *record | *gradescopeResults](file string, value T) error {
 	encoded, err := json.MarshalIndent(value, "", " ")
 	if err != nil {
 		return err
 	}
-	encoded = append(encoded, '\n')
-	if old, err := os.ReadFile(file); err == nil && bytes.Equal(old, encoded) {
-		return nil
-	}
-	return writeAtomically(file, encoded)
+	return atomicfile.Write(file, append(encoded, '\n'))
 }

@@ -53,8 +53,8 @@ func TestVersion1RecordIsRead(t *testing.T) {
 	if standings := gather(t, out); len(standings.Warnings) > 0 {
 		t.Error(standings.Warnings)
 	}
-	want := "submission,score,max_score,passed,failed,undecided,speedup,test:double,test:holds,test:weigh\n" +
-		"fast,4,4,3,0,0,4.2646,1,1,2\n"
+	want := "submission,score,max_score,passed,failed,undecided,speedup,test:double,test:holds,test:weigh,status,provisional,graded_score,student\n" +
+		"fast,4,4,3,0,0,4.2646,1,1,2,final,0,4,\n"
 	if diff := cmp.Diff(want, readFile(t, out, gradesFile)); diff != "" {
 		t.Error(diff)
 	}

@@ -45,6 +45,12 @@ func (c *class) replay(s *student, t *test, under run) string {
 	for _, path := range under.AllowRead {
 		add("--allow-read", path)
 	}
+	if c.options.Build != "" {
+		add("--build", c.options.Build)
+	}
+	if c.options.Run != "" {
+		add("--run", c.options.Run)
+	}
 	if !under.Confined {
 		add("--trust")
 	}

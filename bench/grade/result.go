@@ -1,11 +1,8 @@
 package grade
 
 import (
-	"fmt"
 	"math"
 	"strings"
-
-	"github.com/dustin/go-humanize/english"
 
 	"github.com/uirjit/uirjit/bench/grade/internal/text"
 )
@@ -42,79 +39,19 @@ type Result struct {
 	Note string `json:"note,omitempty"`
 	// Diagnosis is nil unless [TestOptions] asks for it.
 	Diagnosis *Diagnosis `json:"diagnosis,omitempty"`
+	// NeverStarted means that the compiler could not be found, built or loaded, so the failure says nothing of its work.
+	NeverStarted bool `json:"never_started,omitempty"`
 }
 
-// Speed compares a kernel with the baseline, and with what the test asks of it.
-type Speed struct {
-	// Ratio is the baseline's time over the kernel's, and Low and High are its 95% interval. Samples counts the pairs
-	// of samples behind it, and the two times are for one call.
-	Ratio      float64 `json:"ratio"`
-	Low        float64 `json:"low"`
-	High       float64 `json:"high"`
-	Samples    int     `json:"samples"`
-	KernelNS   float64 `json:"kernel_ns"`
-	BaselineNS float64 `json:"baseline_ns"`
-	// Goal is the rubric's target, or if Required, the threshold of a "# speed:" header.
-	Goal     float64 `json:"goal"`
-	Required bool    `json:"required,omitempty"`
-	// Undecided means that the interval still held the goal when sampling stopped. The goal then counts as reached.
-	Undecided bool `json:"undecided,omitempty"`
-	// CPUs is how many both kernels could use, for a "# speed" test with a thread loop. For any other test it is 0.
-	CPUs int `json:"cpus,omitempty"`
-}
-
-// enoughCPUs is how many the course needs to tell a kernel that runs its thread loops in parallel from one that does not.
-const enoughCPUs = 4
-
-func (s Speed) tooFewCPUs() bool { return 0 < s.CPUs && s.CPUs < enoughCPUs }
-
-// String gives the speed-up, its interval and its goal.
-func (s Speed) String() string {
-	goal := "target"
-	if s.Required {
-		goal = "needs"
-	}
-	line := fmt.Sprintf("%.2fx the baseline [%.2f, %.2f], %s %gx", s.Ratio, s.Low, s.High, goal, s.Goal)
-	if s.CPUs > 0 {
-		line += ", on " + english.Plural(s.CPUs, "CPU", "CPUs")
-	}
-	if s.tooFewCPUs() {
-		line += fmt.Sprintf(" (too few to tell whether its thread loops run in parallel: that takes %d)", enoughCPUs)
-	}
-	if s.Undecided {
-		line += "; undecided, so counted as reached"
-	}
-	return line
-}
-
-// straddles reports whether the samples cannot tell on which side of the goal the kernel is.
-func (s Speed) straddles() bool { return s.Low < s.Goal && s.Goal <= s.High }
-
-// noisy reports whether the interval is wider than an idle machine leaves it.
-func (s Speed) noisy() bool { return s.High > 1.5*s.Low }
-
-// credit is the share of a test's weight that a right kernel earns.
-func (s Speed) credit() float64 {
-	switch {
-	case s.High >= s.Goal:
-		return 1
-	case s.Required:
-		return 0
-	}
-	return 0.5 + 0.5*max(0, math.Log(s.Ratio)/math.Log(s.Goal))
-}
-
-// scored returns r with the points, out of weight, that its status and speed earn.
-func (r Result) scored(weight float64) Result {
+// scored returns r with the points, out of weight, that its status and speed earn. share is the part for speed.
+func (r Result) scored(weight, share float64) Result {
 	credit := 0.0
 	switch {
 	case r.Status == Faulty, r.Status == Skipped:
 		weight = 0
 	case r.Speed != nil:
-		speed := *r.Speed
-		speed.Undecided = speed.straddles()
-		r.Speed, r.Status, r.Cause = &speed, Passed, ""
-		if credit = speed.credit(); credit == 0 {
+		r.Speed, r.Status, r.Cause = r.Speed.judged(share), Passed, ""
+		if credit = r.Speed.credit(share); r.Speed.Required && credit == 0 {
 			r.Status, r.Cause = Failed, "right, but too slow"
 		}
 	case r.Status == Passed:
@@ -135,19 +72,26 @@ type Total struct {
 	// could raise it by failing its slowest.
 	SpeedUp float64
 	Skipped int
+	// Provisional counts the scores that noise may have decided.
+	Provisional int
+	// NeverStarted means that every test failed because the compiler could not start.
+	NeverStarted bool
 }
 
 // Sum adds up results.
 func Sum(results []Result) Total {
 	var total Total
 	var timed, measured, logs float64
+	unstarted := 0
 	for _, r := range results {
 		total.Score, total.MaxScore = round(total.Score+r.Score), round(total.MaxScore+r.MaxScore)
 		switch r.Status {
 		case Passed:
 			total.Passed++
 		case Failed:
-			total.Failed++
+			if total.Failed++; r.NeverStarted {
+				unstarted++
+			}
 		case Faulty:
 			total.Faulty++
 			continue
@@ -163,8 +107,12 @@ func Sum(results []Result) Total {
 			if r.Speed.Undecided {
 				total.Undecided++
 			}
+			if r.Speed.Provisional {
+				total.Provisional++
+			}
 		}
 	}
+	total.NeverStarted = unstarted > 0 && unstarted == total.Passed+total.Failed
 	if measured > 0 && measured == timed {
 		total.SpeedUp = math.Exp(logs / measured)
 	}
@@ -177,6 +125,8 @@ func (r Result) right() bool { return r.Status == Passed || r.Speed != nil }
 // summary is the result in one line, without its name and status. It is empty for an untimed test that passed.
 func (r Result) summary() string {
 	switch {
+	case r.NeverStarted:
+		return "never started: " + r.Cause
 	case r.Speed == nil:
 		return r.Cause
 	case r.Cause == "":

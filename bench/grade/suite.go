@@ -3,8 +3,10 @@ package grade
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,10 +17,12 @@ import (
 
 // A Suite is a list of tests, each with the weight, target and visibility that the rubric gives it.
 type Suite struct {
-	loaded suite.Suite
-	paths  []string // as given; none for the embedded suite
-	rubric string
-	sizes  compiler.Sizes
+	loaded      suite.Suite
+	paths       []string // as given; none for the embedded suite
+	rubric      string
+	sizes       compiler.Sizes
+	origin      *origin
+	filteredOut []string
 }
 
 // SuiteOptions adjust how a suite is loaded or written. The zero value is ready to use.
@@ -49,7 +53,7 @@ func (o SuiteOptions) Load(ctx context.Context, paths ...string) (*Suite, error)
 	if err != nil {
 		return nil, err
 	}
-	return &Suite{*loaded, slices.Clone(paths), o.Rubric, o.internal().Sizes}, nil
+	return &Suite{loaded: *loaded, paths: slices.Clone(paths), rubric: o.Rubric, sizes: o.internal().Sizes, origin: o.originOf(paths)}, nil
 }
 
 // Write writes the embedded suite and its commented rubric into dir, in the options' edition or else the first, and
@@ -71,6 +75,20 @@ func LoadSuite(rubric string, paths ...string) (*Suite, error) {
 // WriteSuite is [SuiteOptions.Write] in the first edition.
 func WriteSuite(dir string) (int, error) { return SuiteOptions{}.Write(context.Background(), dir) }
 
+// WriteHandout writes the tests that are not hidden into dir, with their data and their part of the rubric, and returns
+// how many they are. It never overwrites a file.
+func (s *Suite) WriteHandout(dir string) (int, error) {
+	if s.embedded() {
+		return 0, errors.New("every student has the embedded suite already")
+	}
+	for _, path := range s.paths {
+		if inner, err := filepath.Rel(absolute(path), absolute(dir)); err == nil && filepath.IsLocal(inner) {
+			return 0, fmt.Errorf("a handout in %s would become part of the suite: choose a folder outside %s", dir, path)
+		}
+	}
+	return s.loaded.WriteVisible(dir)
+}
+
 // Names lists the tests, in the order in which they are reported.
 func (s *Suite) Names() []string {
 	names := make([]string, len(s.loaded.Cases))
@@ -91,8 +109,46 @@ func (s *Suite) Filter(pattern string) (*Suite, error) {
 	if len(cases) == 0 {
 		return nil, fmt.Errorf("none of the %d tests of %s matches %q", len(s.loaded.Cases), s.name(), pattern)
 	}
-	filtered.loaded.Cases = cases
+	filtered.loaded.Cases, filtered.origin = cases, nil
+	filtered.filteredOut = slices.Concat(s.filteredOut, slices.DeleteFunc(s.Names(), wanted.MatchString))
 	return &filtered, nil
+}
+
+func (s *Suite) embedded() bool { return len(s.paths) == 0 }
+
+func (s *Suite) identity() identity { return identity{s.name(), suite.Hash(s.loaded.Cases)} }
+
+// An origin is how a suite was loaded, so that gathering can load it again and see a changed rubric.
+type origin struct {
+	Path    string           `json:"path,omitempty"` // empty for the embedded suite
+	Rubric  string           `json:"rubric,omitempty"`
+	Edition compiler.Edition `json:"edition,omitempty"`
+	Week    int              `json:"week,omitempty"`
+	Sizes   compiler.Sizes   `json:"sizes,omitempty"`
+}
+
+// originOf is nil for what cannot be loaded again from another working folder.
+func (o SuiteOptions) originOf(paths []string) *origin {
+	if len(paths) > 1 || slices.Contains(paths, "-") {
+		return nil
+	}
+	return &origin{absolute(cmp.Or(paths...)), absolute(o.Rubric), o.Edition, o.Week, o.internal().Sizes}
+}
+
+func (o *origin) load(ctx context.Context) (*Suite, error) {
+	options := SuiteOptions{o.Rubric, o.Edition, o.Week, &o.Sizes}
+	if o.Path == "" {
+		return options.Load(ctx)
+	}
+	return options.Load(ctx, o.Path)
+}
+
+// absolute leaves an empty path empty.
+func absolute(path string) string {
+	if full, err := filepath.Abs(path); err == nil && path != "" {
+		return full
+	}
+	return path
 }
 
 func (s *Suite) name() string { return cmp.Or(strings.Join(s.paths, " "), suite.EmbeddedName) }

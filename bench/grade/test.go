@@ -60,8 +60,8 @@ type TestOptions struct {
 	Report func(Result)
 	// NoTiming only checks the kernels of timed tests. Those tests then have no points, won or to be won.
 	NoTiming bool
-	// Budget, if not 0, is about how long all timing may take. Each timed test gets an equal share, and however short
-	// that is, the fewest samples that give an interval.
+	// Budget, if not 0, is about how long all timing may take. However short that is, each kernel gets the fewest
+	// samples that give an interval.
 	Budget time.Duration
 	// Diagnose has each wrong kernel, and each denial of asserts that hold, diagnosed, and saved in Keep or else in a new temporary folder.
 	Diagnose bool
@@ -98,16 +98,32 @@ func Test(ctx context.Context, s *Suite, command string, options TestOptions) ([
 
 	results := make([]Result, len(j.tests))
 	reported := 0
-	j.last, j.quick = true, newQuickLoop(options, j.tests)
-	err = j.runAll(ctx, candidate, j.tests, func(t *test, result Result) error {
-		results[t.index] = result
+	report := func(f *finding) {
+		results[f.test.index] = f.Result
 		for ; reported < len(results) && results[reported].Status != ""; reported++ {
 			if options.Report != nil {
 				options.Report(results[reported])
 			}
 		}
+	}
+	j.last, j.quick = true, quickLoop{options.NoTiming, options.Budget, options.Diagnose, options.Keep}
+	var right []*finding
+	err = j.checkAll(ctx, candidate, j.tests, func(f *finding) error {
+		if f.kernel != nil {
+			right = append(right, f)
+		} else {
+			report(f)
+		}
 		return nil
 	})
+	if err == nil {
+		err = j.timeAll(ctx, right)
+	}
+	for _, f := range right {
+		if f.kernel == nil {
+			report(f)
+		}
+	}
 	return slices.DeleteFunc(results, func(r Result) bool { return r.Status == "" }), err
 }
 
@@ -120,7 +136,7 @@ func newPolicy(s *Suite, options Options, private ...string) (submission.Policy,
 	policy := submission.Policy{
 		Confined:  sandbox.Probe() != sandbox.Support{}, // with Trust, whatever the system has still applies
 		BuildTime: options.buildTime(),
-		Form:      submission.Form{Build: options.Build, Run: options.Run},
+		Form:      submission.Form{Build: cmp.Or(options.Build, s.loaded.Build), Run: cmp.Or(options.Run, s.loaded.Run)},
 	}
 	for _, path := range private {
 		if real, err := submission.Resolve(path); err == nil { // a pipe has no path to hide

@@ -22,14 +22,17 @@ func newGradeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "grade [--suite DIR] --out DIR [SUBMISSION...]",
 		Short: "Grade a class's compilers on correctness and speed",
-		Long: `Grade each SUBMISSION, confined, and write grades.csv and NAME/results.json to the
-output folder. A submission is an executable, a folder with an executable "compile",
-or a folder of ready NAME.c kernels; an executable "build" in a folder runs first.
+		Long: `Grade each SUBMISSION, confined. It is a folder, an archive or an executable, or a
+whole class as Canvas, Moodle, Gradescope or GitHub Classroom gives it. The output
+folder gets class.html, gradebook.csv, grades.csv and each NAME/results.json.
 
-The same command resumes after an interruption, and redoes only what has changed.
-With no SUBMISSION, it only gathers the records that the output folder holds.`,
-		Example: `  uirjit grade --out results class/*
-  uirjit grade --suite week6 --out results --allow-read ~/venv class/*`,
+The same command resumes after an interruption, and redoes only what has changed or
+is provisional. With no SUBMISSION, it only gathers the records that the output folder
+holds, under the present rubric and the folder's adjustments.toml.`,
+		Example: `  uirjit grade --check submissions.zip
+  uirjit grade --suite week6 --out results --roster roster.csv submissions.zip
+  uirjit grade --suite week6 --out results --again matmul class/student-a
+  uirjit grade --out results`,
 		RunE: func(cmd *cobra.Command, submissions []string) error {
 			if out == "" && !check {
 				return usageError(cmd, errors.New("--out must name the folder for the results"))
@@ -47,7 +50,7 @@ With no SUBMISSION, it only gathers the records that the output folder holds.`,
 			}
 			var standings *grade.Standings
 			if len(submissions) == 0 {
-				standings, err = grade.Gather(out)
+				standings, err = gatherRecords(cmd, suite, out, options.Roster)
 			} else {
 				progress := showProgress(cmd, "preparing")
 				options.Notice = noteOn(cmd)
@@ -69,9 +72,26 @@ With no SUBMISSION, it only gathers the records that the output folder holds.`,
 	flags.StringVar(&suiteDir, "suite", "", "the `folder` of tests (default: the embedded week 6 suite)")
 	flags.StringVar(&out, "out", "", "the `folder` for the results")
 	flags.BoolVar(&check, "check", false, "only list how each submission is recognized, and who cannot start and why")
+	flags.StringVar(&options.Roster, "roster", "", "the class list, a CSV `file`: adds who sent nothing, and exports for Canvas and Moodle")
+	flags.StringArrayVar(&options.Again, "again", nil, "run this `test`, folder or pattern again though it has a result (repeatable)")
+	flags.BoolVar(&options.NewSuite, "new-suite", false, "go ahead though the stored results are of another suite; they become earlier attempts")
+	flags.StringVar(&options.Gradescope, "gradescope", "", "keep the one submission's results so far in this `file`, after each test")
 	flags.Uint64Var(&options.Seed, "seed", 0, "seed of the random inputs (default: a new one, which the records keep)")
 	addGradingFlags(cmd, &options.Options, &rubric)
 	return cmd
+}
+
+func gatherRecords(cmd *cobra.Command, suite *grade.Suite, out, roster string) (*grade.Standings, error) {
+	for _, flag := range []string{"again", "new-suite", "gradescope"} {
+		if cmd.Flags().Changed(flag) {
+			return nil, usageError(cmd, fmt.Errorf("--%s needs the submissions", flag))
+		}
+	}
+	options := grade.GatherOptions{Roster: roster}
+	if cmd.Flags().Changed("suite") || cmd.Flags().Changed("rubric") {
+		options.Suite = suite
+	}
+	return options.Gather(cmd.Context(), out)
 }
 
 func suiteOptions(cmd *cobra.Command, rubric string) grade.SuiteOptions {
@@ -103,8 +123,21 @@ func reportGrading(w io.Writer, progress *progress, p grade.Progress) {
 	case p.Submission == "":
 		fmt.Fprintf(w, "%d tests to run, %d results kept from earlier runs\n", p.Due, p.Kept)
 	case p.Finished != nil:
-		fmt.Fprintf(w, "%s: %g / %g (%d of %d tests run%s)\n",
-			p.Submission, p.Finished.Score, p.Finished.MaxScore, p.Done, p.Due, left)
+		fmt.Fprintf(w, "%s: %g / %g%s (%d of %d tests run%s)\n",
+			p.Submission, p.Finished.Score, p.Finished.MaxScore, caveat(*p.Finished), p.Done, p.Due, left)
+	}
+	if p.Timing > 0 {
+		left += fmt.Sprintf(", %d more being timed", p.Timing)
 	}
 	progress.describe("%d of %d tests run%s: %s", p.Done, p.Due, left, cmp.Or(p.Submission, "starting"))
+}
+
+// caveat follows a score that is not what it seems.
+func caveat(total grade.Total) string {
+	if total.NeverStarted {
+		return ", never started"
+	} else if total.Provisional > 0 {
+		return ", provisional"
+	}
+	return ""
 }

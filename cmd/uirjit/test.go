@@ -53,7 +53,7 @@ statement and shrunk, as by verify --compiler.`,
 				return err
 			}
 			done, total := 0, len(suite.Names())
-			progress := showProgress(cmd, fmt.Sprintf("0 of %d tests run", total))
+			progress := showProgress(cmd, fmt.Sprintf("checking and timing %d tests", total))
 			out := cmd.OutOrStdout()
 			options.Notice, options.Diagnose = noteOn(cmd), verbose
 			options.Report = func(r grade.Result) {
@@ -85,7 +85,7 @@ statement and shrunk, as by verify --compiler.`,
 	flags.BoolVar(&options.Confine, "confine", false, "run the compiler confined and in a private copy, as grade does")
 	flags.Uint64Var(&options.Seed, "seed", 1, "seed of the random inputs")
 	flags.BoolVar(&options.NoTiming, "no-timing", false, "only check the kernels of timed tests, and leave those out of the score")
-	flags.Var((*durationFlag)(&options.Budget), "budget", "about how long all timing may take (default: until each ratio is settled)")
+	flags.Var((*durationFlag)(&options.Budget), "budget", "about how long all timing may take (default: until each score is settled)")
 	cmd.MarkFlagsMutuallyExclusive("no-timing", "budget")
 	flags.StringVar(&options.Keep, "keep", "", "keep each test's program and C in a folder in this `folder`")
 	addJSONFlag(cmd, &asJSON)
@@ -144,7 +144,7 @@ func printTestTotal(out io.Writer, results []grade.Result, options grade.TestOpt
 	}
 	switch untimed := untimedTests(results, options); {
 	case untimed == 0:
-		fmt.Fprintf(out, "\nscore: %g / %g\n", total.Score, total.MaxScore)
+		fmt.Fprintf(out, "\nscore: %g / %g%s\n", total.Score, total.MaxScore, caveat(total))
 	case total.MaxScore == 0:
 		fmt.Fprintln(out, "\nno score, since nothing was timed")
 	default:
@@ -173,16 +173,18 @@ func failedTests(results []grade.Result) error {
 
 // resultsJSON is what test --format json prints.
 type resultsJSON struct {
-	OK       bool           `json:"ok"`
-	Passed   int            `json:"passed"`
-	Failed   int            `json:"failed"`
-	Faulty   int            `json:"faulty"`
-	Skipped  int            `json:"skipped"`
-	Untimed  int            `json:"not_timed"`
-	Score    float64        `json:"score"`
-	MaxScore float64        `json:"max_score"`
-	SpeedUp  float64        `json:"speed_up,omitempty"`
-	Results  []grade.Result `json:"results"`
+	OK           bool           `json:"ok"`
+	Passed       int            `json:"passed"`
+	Failed       int            `json:"failed"`
+	Faulty       int            `json:"faulty"`
+	Skipped      int            `json:"skipped"`
+	Untimed      int            `json:"not_timed"`
+	Score        float64        `json:"score"`
+	MaxScore     float64        `json:"max_score"`
+	SpeedUp      float64        `json:"speed_up,omitempty"`
+	Provisional  int            `json:"provisional"`
+	NeverStarted bool           `json:"never_started"`
+	Results      []grade.Result `json:"results"`
 }
 
 func describeResults(results []grade.Result, options grade.TestOptions) resultsJSON {
@@ -190,5 +192,6 @@ func describeResults(results []grade.Result, options grade.TestOptions) resultsJ
 	return resultsJSON{
 		OK: failedTests(results) == nil, Passed: total.Passed, Failed: total.Failed, Faulty: total.Faulty, Skipped: total.Skipped,
 		Untimed: untimedTests(results, options), Score: total.Score, MaxScore: total.MaxScore, SpeedUp: total.SpeedUp, Results: results,
+		Provisional: total.Provisional, NeverStarted: total.NeverStarted,
 	}
 }

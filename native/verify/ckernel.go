@@ -11,6 +11,7 @@ import (
 	"github.com/uirjit/uirjit/compiler"
 	"github.com/uirjit/uirjit/native"
 	"github.com/uirjit/uirjit/native/internal/jit"
+	"github.com/uirjit/uirjit/native/internal/toolchain"
 	"github.com/uirjit/uirjit/native/internal/worker"
 	"github.com/uirjit/uirjit/native/verify/internal/timing"
 )
@@ -49,6 +50,22 @@ func (k *CKernel) Fingerprint() string {
 // the plain fused plan. The Timer needs at least options.Threads.
 func BuildPlan(ctx context.Context, program *compiler.Program, options native.Options) (*CKernel, error) {
 	return buildPlan(ctx, program, options, nil)
+}
+
+// BuildReachable builds what uirjit itself can do under a submission's conditions: one thread, and the baseline's flags.
+// Any of the kernels may be the quickest.
+func BuildReachable(ctx context.Context, program *compiler.Program) ([]*CKernel, error) {
+	plain, err := BuildPlan(ctx, program, native.Options{Plain: true})
+	if err != nil {
+		return nil, err
+	}
+	// A submission gets -fno-strict-aliasing from a may_alias attribute.
+	flags := append(toolchain.BaselineFlags(), "-std=gnu11", "-fno-strict-aliasing", "-fPIC", "-w")
+	tuned, err := buildPlan(ctx, program, native.Options{Threads: 1, VectorBytes: 16, DefaultSchedules: true}, flags)
+	if err != nil {
+		return nil, err
+	}
+	return []*CKernel{plain, tuned}, nil
 }
 
 // buildPlan compiles with the flags, unless they are nil.

@@ -74,20 +74,16 @@ func (p *profiler) limit() time.Duration { return time.Minute + 2*p.Headers.Time
 func (p *profiler) time(ctx context.Context) error {
 	const leastRounds, mostRounds = 2, 9
 	const ifIdle, ifBusy = 2 * time.Second, 15 * time.Second // a busy machine needs the rounds most
-	program, kernels := p.kernel.program, []*CKernel{p.kernel}
-	for _, options := range []native.Options{
-		{Plan: compiler.Fused, Plain: true}, {Plain: true}, {Threads: 1, VectorBytes: 16, DefaultSchedules: true},
-	} {
-		var flags []string
-		if !options.Plain { // a kernel gets the same from a may_alias attribute
-			flags = append(toolchain.BaselineFlags(), "-std=gnu11", "-fno-strict-aliasing", "-fPIC", "-w")
-		}
-		kernel, err := buildPlan(ctx, program, options, flags)
-		if err != nil {
-			return err
-		}
-		kernels = append(kernels, kernel)
+	program := p.kernel.program
+	baseline, err := BuildPlan(ctx, program, native.Options{Plan: compiler.Fused, Plain: true})
+	if err != nil {
+		return err
 	}
+	reachable, err := BuildReachable(ctx, program)
+	if err != nil {
+		return err
+	}
+	kernels := append([]*CKernel{p.kernel, baseline}, reachable...)
 	timer := NewTimer(program, TimerOptions{Seed: p.Seed, Time: p.limit()})
 	least, start := slices.Repeat([]float64{math.Inf(1)}, len(kernels)), time.Now()
 	var spent time.Duration

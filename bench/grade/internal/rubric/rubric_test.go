@@ -56,10 +56,10 @@ tests."añadir uno" = {weight = 0.5}`,
 			t.Errorf("%s: the edition is %d", form, r.Edition)
 		}
 		for test, want := range map[string]Terms{
-			"sum":           {Weight: 2},
-			"añadir uno":    {Weight: 0.5},
-			"secret/dot":    {Weight: 2, Hidden: true},
-			"secret/matmul": {Weight: 2, Hidden: true, Target: 4.5},
+			"sum":           {SpeedShare: 0.5, Weight: 2},
+			"añadir uno":    {SpeedShare: 0.5, Weight: 0.5},
+			"secret/dot":    {SpeedShare: 0.5, Weight: 2, Hidden: true},
+			"secret/matmul": {SpeedShare: 0.5, Weight: 2, Hidden: true, Target: 4.5},
 		} {
 			if got := r.Terms(test); got != want {
 				t.Errorf("%s: %s has %+v, want %+v", form, test, got, want)
@@ -92,6 +92,13 @@ func TestMistakesAreNamed(t *testing.T) {
 		"edition = \"second\"":            {":1:", "1 or 2"},
 		"Edition = 2":                     {`did you mean "edition"?`},
 		"[tests.a]\nedition = 2":          {":2:", "whole suite"},
+		"speed_share = 30":                {":1:", "from 0 to 1,"},
+		"reveal = true":                   {":1:", "after_published"},
+		"run = 1":                         {":1:", "in quotes"},
+		"[tests.a]\nrun = 'x'":            {":2:", "whole suite"},
+		"[tests.a]\nvariants = [{n = 3}]": {":2:", "list of sizes in quotes"},
+		"[tests.a]\nvariants = ['n=big']": {":2:", `the variant "n=big"`},
+		"[tests.a]\nvariants = ['96']":    {":2:", "list of sizes"},
 		"version = 2":                     {":1:", "version 1"},
 		"[tests.matmull]\nhidden = false": {`matches "matmull"; did you mean "matmul"?`},
 	} {
@@ -104,5 +111,30 @@ func TestMistakesAreNamed(t *testing.T) {
 				t.Errorf("%q: got %v, want %q in it", source, err, part)
 			}
 		}
+	}
+}
+
+func TestSettingsForAllTestsAndForOne(t *testing.T) {
+	r, err := Parse("rubric.toml", []byte(`run = 'python3 "my main.py"'
+speed_share = 0.25
+reveal = "after_published"
+optimize_pragmas = false
+[tests."a/b c"]
+weight = 1e6
+target = 3
+speed_share = 0
+reveal = "never"
+target_attributes = false`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	one := Terms{Weight: 1e6, Target: 3, NoOptimizePragmas: true, NoTargetAttributes: true}
+	others := Terms{Weight: 1, SpeedShare: 0.25, Reveal: AfterPublished, NoOptimizePragmas: true}
+	if r.Terms("a/b c") != one || r.Terms("a/d") != others {
+		t.Errorf("got %+v and %+v", r.Terms("a/b c"), r.Terms("a/d"))
+	}
+	written, err := Parse("written.toml", []byte(r.Heading()+one.Table("a/b c")))
+	if err != nil || written.Terms("a/b c") != one || written.Course != (Course{Run: `python3 "my main.py"`}) {
+		t.Errorf("written and read again, it is %+v, %v", written, err)
 	}
 }

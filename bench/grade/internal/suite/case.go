@@ -26,8 +26,10 @@ type Case struct {
 	Week    int              // 0 if it is not known
 	SHA256  string           // of all that decides the right answer, apart from the name
 	rubric.Terms
+	Misaimed bool // the rubric means to time it, but it has no kernel
 
-	data map[string][]byte // by relative path
+	variants []variant
+	data     map[string][]byte // by relative path
 }
 
 // A test of an invalid program needs its data files too, so they are found in the text rather than by the parser.
@@ -49,7 +51,7 @@ func newCase(root, name string, source []byte) *Case {
 		Name:   strings.TrimSuffix(name, path.Ext(name)),
 		Path:   filepath.Join(root, name),
 		Source: source,
-		Terms:  rubric.Terms{Weight: 1},
+		Terms:  rubric.Usual,
 		data:   map[string][]byte{},
 	}
 }
@@ -71,6 +73,9 @@ func (c *Case) settle(edition compiler.Edition) {
 	// Stored records hold first-edition hashes without this. Week 1 is the only week with a language of its own.
 	if edition != compiler.FirstEdition {
 		fmt.Fprintf(sum, "\x00edition %d, week 1 %t", edition, c.Week == 1)
+	}
+	if c.Misaimed || c.NoOptimizePragmas || c.NoTargetAttributes {
+		fmt.Fprint(sum, "\x00rubric ", c.Misaimed, c.NoOptimizePragmas, c.NoTargetAttributes)
 	}
 	c.SHA256 = fmt.Sprintf("%x", sum.Sum(nil))
 }

@@ -1,17 +1,9 @@
 package suite
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"embed"
-	"errors"
-	"fmt"
 	"io/fs"
-	"maps"
-	"os"
-	"path/filepath"
-	"slices"
 
 	"github.com/uirjit/uirjit/compiler"
 )
@@ -51,9 +43,9 @@ func EditionProbe() *Case {
 // it has. They are filled in, unless templates are asked for. If that would overwrite a file with other contents, it
 // writes nothing.
 func WriteEmbedded(ctx context.Context, dir string, options Options, templates bool) (tests int, err error) {
-	cases, err := loader{rubricEditions: map[compiler.Edition]string{}}.loadAll(nil)
+	cases, err := newLoader(Options{}).loadAll(nil)
 	if err == nil && !templates {
-		err = fill(cases, options.Sizes, true)
+		cases, err = fill(cases, options.Sizes, true)
 	}
 	if err != nil {
 		return 0, err
@@ -67,16 +59,7 @@ func WriteEmbedded(ctx context.Context, dir string, options Options, templates b
 			}
 		}
 	}
-	missing := map[string][]byte{}
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		file, ours := filepath.Join(dir, name), files[name]
-		if theirs, err := os.ReadFile(file); errors.Is(err, fs.ErrNotExist) {
-			missing[file] = ours
-		} else if err != nil || !bytes.Equal(ours, theirs) {
-			return 0, cmp.Or(err, fmt.Errorf("%s exists and differs from the embedded file: move it, or choose another folder", file))
-		}
-	}
-	return len(cases), writeFiles(missing)
+	return len(cases), writeNew(dir, files)
 }
 
 // respell turns an embedded test into the second edition.

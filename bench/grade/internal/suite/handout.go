@@ -155,21 +155,14 @@ func (h Handout) localize(text []byte, program *compiler.Program) ([]byte, error
 
 // Write puts the files in dir and returns the path of the test.
 func (h Handout) Write(dir string) (string, error) {
-	files := map[string][]byte{}
 	for name, contents := range h {
-		files[filepath.Join(dir, name)] = contents
-	}
-	return filepath.Join(dir, NeutralName), writeFiles(files)
-}
-
-func writeFiles(files map[string][]byte) error {
-	for file, contents := range files {
+		file := filepath.Join(dir, name)
 		if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
-			return err
+			return "", err
 		}
 		if err := os.WriteFile(file, contents, 0o666); err != nil {
-			return err
+			return "", err
 		}
 	}
-	return nil
+	return filepath.Join(dir, NeutralName), nil
 }

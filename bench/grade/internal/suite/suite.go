@@ -11,7 +11,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/uirjit/uirjit/bench/grade/internal/rubric"
@@ -33,28 +32,33 @@ type Options struct {
 
 // A Suite is a list of cases of one edition.
 type Suite struct {
-	Cases   []*Case
-	Edition compiler.Edition // 0 for the embedded suite, if nothing chose one
-	Note    string           // how the edition was chosen, if the user should know
+	Cases         []*Case
+	rubric.Course        // its Edition is 0 for the embedded suite, if nothing chose one
+	Note          string // how the edition was chosen, if the user should know
 }
 
 type loader struct {
 	Options
 	rubricEditions map[compiler.Edition]string // a rubric file that names each
+	build, run     string
+}
+
+func newLoader(options Options) *loader {
+	return &loader{Options: options, rubricEditions: map[compiler.Edition]string{}}
 }
 
 // Load reads the tests in the given files and folders, or with no path the embedded ones. A folder's tests are named
 // by their place in it, and with several paths by the path too.
 func Load(ctx context.Context, paths []string, options Options) (*Suite, error) {
-	l := loader{options, map[compiler.Edition]string{}}
+	l := newLoader(options)
 	cases, err := l.loadAll(paths)
 	if err != nil {
 		return nil, err
 	}
-	if err := fill(cases, options.Sizes, len(paths) == 0); err != nil {
+	if cases, err = fill(cases, options.Sizes, len(paths) == 0); err != nil {
 		return nil, err
 	}
-	s := &Suite{Cases: cases, Edition: options.Edition}
+	s := &Suite{Cases: cases, Course: rubric.Course{Edition: options.Edition, Build: l.build, Run: l.run}}
 	if s.Edition == 0 && len(l.rubricEditions) > 1 {
 		return nil, fmt.Errorf("the suite mixes two editions: %s names the first, and %s the second. Run them apart",
 			l.rubricEditions[compiler.FirstEdition], l.rubricEditions[compiler.SecondEdition])
@@ -82,7 +86,7 @@ func Load(ctx context.Context, paths []string, options Options) (*Suite, error) 
 	return s, nil
 }
 
-func (l loader) loadAll(paths []string) (cases []*Case, err error) {
+func (l *loader) loadAll(paths []string) (cases []*Case, err error) {
 	if len(paths) == 0 {
 		if cases, err = l.loadFolder(week6(), ""); err != nil {
 			return nil, err
@@ -116,7 +120,7 @@ func (l loader) loadAll(paths []string) (cases []*Case, err error) {
 	return cases, l.applyRubric(l.Rubric, source, cases, true)
 }
 
-func (l loader) loadPath(root string) ([]*Case, error) {
+func (l *loader) loadPath(root string) ([]*Case, error) {
 	if root == "-" {
 		source, err := io.ReadAll(os.Stdin)
 		return []*Case{newCase(".", "stdin", source)}, err
@@ -137,7 +141,7 @@ func (l loader) loadPath(root string) ([]*Case, error) {
 }
 
 // loadFolder reads every test in files, which is the folder root on disk, or embedded if root is empty.
-func (l loader) loadFolder(files fs.FS, root string) ([]*Case, error) {
+func (l *loader) loadFolder(files fs.FS, root string) ([]*Case, error) {
 	var cases []*Case
 	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch dotted := name != "." && strings.HasPrefix(path.Base(name), "."); {
@@ -163,52 +167,14 @@ func (l loader) loadFolder(files fs.FS, root string) ([]*Case, error) {
 	return cases, l.findRubric(files, root, cases, true)
 }
 
-// findRubric applies the folder's rubric, if it has one. To overlook a rubric would publish hidden tests, so the
-// names that Windows editors give it count too.
-func (l loader) findRubric(files fs.FS, root string, cases []*Case, whole bool) error {
-	entries, err := fs.ReadDir(files, ".")
-	if err != nil {
-		return fmt.Errorf("%s: %w", root, err)
-	}
-	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
-		return strings.TrimSuffix(strings.ToLower(entry.Name()), ".txt") != rubricName
-	})
-	if len(entries) == 0 {
-		return nil
-	} else if len(entries) > 1 {
-		return fmt.Errorf("%s has two rubrics, %s and %s: remove one", root, entries[0].Name(), entries[1].Name())
-	}
-	source, err := fs.ReadFile(files, entries[0].Name())
-	if err != nil {
-		return fmt.Errorf("%s: %w", root, err)
-	}
-	return l.applyRubric(filepath.Join(root, entries[0].Name()), source, cases, whole)
-}
-
-// applyRubric sets each case's terms. If the cases are the whole suite, all the rubric's names must be among them.
-func (l loader) applyRubric(file string, source []byte, cases []*Case, whole bool) error {
-	r, err := rubric.Parse(file, source)
-	if err != nil {
-		return err
-	}
-	if r.Edition != 0 {
-		l.rubricEditions[r.Edition] = file
-	}
-	names := make([]string, len(cases))
-	for i, c := range cases {
-		names[i], c.Terms = c.Name, r.Terms(c.Name)
-	}
-	if !whole {
-		return nil
-	}
-	return r.Check(names)
-}
-
 // Hash identifies a suite: its tests, their data and their terms.
 func Hash(cases []*Case) string {
 	sum := sha256.New()
 	for _, c := range cases {
 		fmt.Fprintf(sum, "%q %s %g %g %t\n", c.Name, c.SHA256, c.Weight, c.Target, c.Hidden)
+		if c.SpeedShare != rubric.Usual.SpeedShare || c.Reveal != "" { // stored records hold hashes without these
+			fmt.Fprintf(sum, "%g %s\n", c.SpeedShare, c.Reveal)
+		}
 	}
 	return fmt.Sprintf("%x", sum.Sum(nil))
 }

@@ -37,9 +37,9 @@ func TestNamesAndRubrics(t *testing.T) {
 		paths []string
 		want  map[string]rubric.Terms
 	}{
-		{[]string{dir}, map[string]rubric.Terms{"a": {Weight: 3}, "más allá/c": {Weight: 1, Hidden: true}}},
-		{[]string{dir + "/a.uir"}, map[string]rubric.Terms{"a": {Weight: 3}}},
-		{[]string{dir + "/a.uir", dir}, map[string]rubric.Terms{dir + "/a": {Weight: 3}, dir + "/más allá/c": {Weight: 1, Hidden: true}}},
+		{[]string{dir}, map[string]rubric.Terms{"a": {SpeedShare: 0.5, Weight: 3}, "más allá/c": {SpeedShare: 0.5, Weight: 1, Hidden: true}}},
+		{[]string{dir + "/a.uir"}, map[string]rubric.Terms{"a": {SpeedShare: 0.5, Weight: 3}}},
+		{[]string{dir + "/a.uir", dir}, map[string]rubric.Terms{dir + "/a": {SpeedShare: 0.5, Weight: 3}, dir + "/más allá/c": {SpeedShare: 0.5, Weight: 1, Hidden: true}}},
 	} {
 		got := map[string]rubric.Terms{}
 		for _, test := range load(t, c.paths...) {

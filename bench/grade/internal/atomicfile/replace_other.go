@@ -1,6 +1,6 @@
 //go:build !windows
 
-package grade
+package atomicfile
 
 import (
 	"io/fs"
