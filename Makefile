@@ -112,8 +112,8 @@ measure-repeat: ## grade two copies of one submission 20 times, on the embedded 
 measure-scale: ## grade 20 submissions and then 200, and compare their time and memory
 	$(MEASURE)Scale -measure .
 
-autograder: ## write dist/autograder.zip for Gradescope, with the tests in SUITE and the grade flags in FLAGS; needs zip
-	bench/grade/gradescope/pack dist/autograder.zip "$(SUITE)" "$(FLAGS)"
+autograder: ## write dist/autograder.zip for Gradescope, with the tests in SUITE, the grade flags in FLAGS and its limit of MINUTES; needs zip
+	bench/grade/gradescope/pack dist/autograder.zip "$(SUITE)" "$(FLAGS)" "$(MINUTES)"
 
 install: ## install uirjit in PREFIX/bin, or else where `go install` puts it
 	$(if $(PREFIX),GOBIN="$(if $(filter /%,$(firstword $(DESTDIR)$(PREFIX))),,$(CURDIR)/)$(DESTDIR)$(PREFIX)/bin") go install ./cmd/uirjit
