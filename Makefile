@@ -2,6 +2,7 @@
 
 UIRJIT      := bin/uirjit
 STATICCHECK := honnef.co/go/tools/cmd/staticcheck@v0.8.2
+RELEASES    := $(basename $(notdir $(wildcard cmd/uirjit/testdata/released/*.txtar)))
 PLATFORMS   ?= linux/amd64 linux/arm64 darwin/arm64 windows/amd64
 CONFORMANCE ?= ../shared/conformance
 EDITION     ?= 1
@@ -19,7 +20,7 @@ PYPROJECT    := bench/versus/pyproject.toml
 OTHER_PYTHON := testdata/mycc docs/examples/test_mycc.py
 
 .PHONY: run build bench bench-go versus chart install dist clean help
-.PHONY: test test-modes test-clang test-gcc11 test-languages fuzz planted-bugs prove-math mutants test-install conformance conformance-verify conformance-arm64 lint lint-python cross
+.PHONY: test test-modes test-clang test-gcc11 test-languages fuzz planted-bugs prove-math mutants test-install conformance conformance-verify conformance-arm64 lint lint-python apidiff cross
 .PHONY: measure-targets measure-repeat measure-scale autograder
 
 run: build ## verify and time the embedded workloads; ARGS are passed on
@@ -85,6 +86,11 @@ lint-python: ## run ruff and mypy on the Python code
 	cd bench/versus && ruff check --no-cache && ruff format --no-cache --diff && mypy --cache-dir /dev/null
 	ruff check --no-cache --config $(PYPROJECT) $(OTHER_PYTHON) && ruff format --no-cache --diff --config $(PYPROJECT) $(OTHER_PYTHON)
 	mypy --cache-dir /dev/null --config-file $(PYPROJECT) $(OTHER_PYTHON)
+
+apidiff: ## check that the exported Go API keeps all that each release had; needs the git history
+	work=$$(mktemp -d) && trap 'rm -rf "$$work"' EXIT && for release in $(RELEASES); do \
+		git archive --prefix $$release/ $$release | tar -x -C "$$work" && go run -C .ci/apidiff . "$$work/$$release" "$(CURDIR)" || exit 1; \
+	done
 
 cross: ## build every package for each of PLATFORMS, unoptimized to save time
 	for platform in $(PLATFORMS); do \
