@@ -4,6 +4,7 @@ package native
 
 import (
 	"errors"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -43,6 +44,17 @@ func TestBuffersHoldTheDeclaredDataAsTypedSlices(t *testing.T) {
 		if _, err := buffers.F32(slot); !errors.Is(err, ErrMismatch) {
 			t.Errorf("F32(%d) gave %v", slot, err)
 		}
+	}
+}
+
+func TestZerosAreNotBuiltOnTheHeap(t *testing.T) {
+	program := parse(t, "%a = buffer 67108864 dtype=f32 slot=0")
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	newBuffers(t, program)
+	runtime.ReadMemStats(&after)
+	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > 16<<20 {
+		t.Errorf("a buffer of 256 MiB took %d MiB of Go's heap", allocated>>20)
 	}
 }
 

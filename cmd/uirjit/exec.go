@@ -85,6 +85,7 @@ func (f *execFlags) run(cmd *cobra.Command, path string) error {
 	if err := checkOutputs(outputs, path, f.kernel); err != nil {
 		return err
 	}
+	warnOfTextNames(cmd, outputs)
 	run, err := f.newEngine(cmd, exposed)
 	if err != nil {
 		return err

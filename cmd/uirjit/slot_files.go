@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -56,6 +57,7 @@ func parseInputs(program *compiler.Program, values []string, otherPaths ...strin
 }
 
 func readInputs(cmd *cobra.Command, inputs []slotFile, data []compiler.Data) error {
+	warnOfTextNames(cmd, inputs)
 	for _, input := range inputs {
 		name, file, err := openInput(cmd, input.path)
 		if err != nil {
@@ -67,6 +69,15 @@ func readInputs(cmd *cobra.Command, inputs []slotFile, data []compiler.Data) err
 		}
 	}
 	return nil
+}
+
+// warnOfTextNames keeps text from passing for raw elements unnoticed, as four lines like "1.0" would for four floats.
+func warnOfTextNames(cmd *cobra.Command, files []slotFile) {
+	for _, file := range files {
+		if slices.Contains([]string{".txt", ".csv", ".tsv", ".json"}, strings.ToLower(filepath.Ext(file.path))) {
+			warn(cmd, file.path+" is taken as raw little-endian elements, not as text. Use a .npy file, which numpy.save writes and numpy.load reads")
+		}
+	}
 }
 
 // checkOutputs refuses an --out that could only fail after the run. The sources are the files that it must not replace.
