@@ -7,7 +7,7 @@ PLATFORMS   ?= linux/amd64 linux/arm64 darwin/arm64 windows/amd64
 CONFORMANCE ?= ../shared/conformance
 EDITION     ?= 1
 CASES       ?= $(CONFORMANCE)$(filter 2,$(EDITION))
-TESTS       ?= layernorm|matmul
+TRIES       ?= 10
 PROGRAMS    ?= 5000
 BUILDS      ?= 2
 SEED        ?= 0
@@ -21,7 +21,7 @@ OTHER_PYTHON := testdata/mycc docs/examples/test_mycc.py
 
 .PHONY: run build bench bench-go versus chart install dist clean help
 .PHONY: test test-modes test-clang test-gcc11 test-languages fuzz planted-bugs prove-math mutants test-install conformance conformance-verify conformance-arm64 lint lint-python apidiff cross
-.PHONY: measure-targets measure-repeat measure-scale autograder
+.PHONY: measure-targets measure-repeat measure-busy measure-class measure-scale autograder
 
 run: build ## verify and time the embedded workloads; ARGS are passed on
 	$(UIRJIT) bench $(ARGS)
@@ -112,8 +112,14 @@ chart: build ## redraw the README's chart, docs/speedup.svg; stop other work fir
 measure-targets: ## time the reference kernels against each target of the embedded suite
 	$(MEASURE)Targets -measure .
 
-measure-repeat: ## grade two copies of one submission 20 times, on the embedded tests that TESTS matches
-	$(MEASURE)Repeatability -measure '$(value TESTS)'
+measure-repeat: build ## grade one submission in two separate runs, TRIES times, and compare the speed-ups
+	$(MEASURE)Repeatability -measure . -uirjit "$(CURDIR)/$(UIRJIT)" -tries $(TRIES)
+
+measure-busy: build ## likewise, with another process busy for half of one run
+	$(MEASURE)Busy -measure . -uirjit "$(CURDIR)/$(UIRJIT)" -tries $(TRIES)
+
+measure-class: ## time the grading of ten different submissions on the embedded suite
+	$(MEASURE)Class -measure .
 
 measure-scale: ## grade 20 submissions and then 200, and compare their time and memory
 	$(MEASURE)Scale -measure .

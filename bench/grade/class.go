@@ -73,7 +73,7 @@ func Class(ctx context.Context, s *Suite, submissions []string, out string, opti
 			waiting = append(waiting, s)
 		}
 		if len(waiting) == heatSize || c.last {
-			if err := c.runHeat(ctx, waiting); err != nil {
+			if err := c.timeTogether(ctx, waiting); err != nil {
 				return nil, err
 			}
 			waiting = nil
@@ -194,25 +194,30 @@ func (c *class) examine(ctx context.Context, s *student) error {
 	return c.finish(ctx, s)
 }
 
-func (c *class) runHeat(ctx context.Context, students []*student) error {
+func (c *class) timeTogether(ctx context.Context, students []*student) error {
 	var right []*finding
 	for _, s := range students {
 		right = append(right, s.right...)
 	}
-	if err := c.timeAll(ctx, right); err != nil {
-		return err
-	}
-	c.progress.Timing = 0
-	for _, s := range students {
-		timed := s.right
-		s.right, c.progress.Submission, c.progress.Finished = nil, text.Line(s.Name), nil
-		if err := c.save(s, timed...); err != nil {
-			return err
-		} else if err := c.finish(ctx, s); err != nil {
-			return err
+	return c.timeAll(ctx, right, func(timed []*finding) error {
+		c.progress.Timing -= len(timed)
+		for _, s := range students {
+			theirs := slices.DeleteFunc(slices.Clone(timed), func(f *finding) bool { return !slices.Contains(s.right, f) })
+			if len(theirs) == 0 {
+				continue
+			}
+			s.right = slices.DeleteFunc(s.right, func(f *finding) bool { return slices.Contains(theirs, f) })
+			c.progress.Submission, c.progress.Finished = text.Line(s.Name), nil
+			err := c.save(s, theirs...)
+			if err == nil && len(s.right) == 0 {
+				err = c.finish(ctx, s)
+			}
+			if err != nil {
+				return err
+			}
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
 func (c *class) save(s *student, findings ...*finding) error {

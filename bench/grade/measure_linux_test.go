@@ -1,13 +1,18 @@
 package grade
 
 import (
+	"crypto/sha256"
 	"errors"
 	"flag"
 	"fmt"
+	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -15,7 +20,11 @@ import (
 	"github.com/uirjit/uirjit/bench"
 )
 
-var measure = flag.String("measure", "", "run the measurements, on the tests that this `regexp` matches")
+var (
+	measure = flag.String("measure", "", "run the measurements, on the tests that this `regexp` matches")
+	binary  = flag.String("uirjit", "", "the `file` of uirjit, for measurements of separate runs")
+	tries   = flag.Int("tries", 10, "how many pairs of runs to compare")
+)
 
 // Measurements take minutes and want an idle machine, so only their make targets run them.
 func measuredSuite(t *testing.T, paths ...string) *Suite {
@@ -66,7 +75,7 @@ func speedsOf(t *testing.T, out string, copy int) []entry {
 	return r.Tests
 }
 
-// TestMeasureTargets prints the rows of the table in docs/grading.md.
+// TestMeasureTargets prints the rows of the table in docs/performance.md.
 func TestMeasureTargets(t *testing.T) {
 	s := measuredSuite(t)
 	fast, _ := gradeCopies(t, s, 1, "reference")
@@ -74,34 +83,118 @@ func TestMeasureTargets(t *testing.T) {
 	slow := speedsOf(t, naive, 0)
 	for i, e := range speedsOf(t, fast, 0) {
 		fmt.Printf("| %s | %.0f | %.2g | %.1f | %g |\n", e.Test, e.Speed.BaselineNS/1e3, slow[i].Speed.Ratio, e.Speed.Ratio, e.Speed.Goal)
+		if slow[i].Score == slow[i].MaxScore {
+			t.Errorf("%s: the naive compiler has full marks: %v", e.Test, slow[i].Speed)
+		}
 		if e.Speed.Low < e.Speed.Goal {
 			t.Errorf("%s: the reference kernel does not clearly reach the target: %v", e.Test, e.Speed)
 		}
 	}
 }
 
-func TestMeasureRepeatability(t *testing.T) {
-	const runs, wanted = 20, 19
-	s := measuredSuite(t)
-	gap := func(a, b float64) float64 { return 100 * (max(a, b)/min(a, b) - 1) }
-	const overall = "the submission's speed-up"
-	gaps := map[string][]float64{}
-	for run := range runs {
-		out, standings := gradeCopies(t, s, 2, "reference")
-		gaps[overall] = append(gaps[overall], gap(standings.Rows[0].SpeedUp, standings.Rows[1].SpeedUp))
-		t.Logf("run %d: %.1f%% apart", run+1, gaps[overall][run])
-		second := speedsOf(t, out, 1)
-		for i, first := range speedsOf(t, out, 0) {
-			gaps[first.Test] = append(gaps[first.Test], gap(first.Speed.Ratio, second[i].Speed.Ratio))
+// gradeApart grades a sample from nothing, in a process that shares nothing with any other run.
+func gradeApart(t *testing.T, sample string) []Result {
+	t.Helper()
+	out := t.TempDir()
+	if said, err := exec.Command(*binary, "grade", "--out", out, filepath.Join(testdata, sample)).CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, said)
+	}
+	r, err := readRecord(filepath.Join(out, sample))
+	if err != nil || Sum(r.results()).SpeedUp == 0 {
+		t.Fatalf("%s failed: %v", sample, err)
+	}
+	return r.results()
+}
+
+func percentApart(a, b float64) float64 { return 100 * (max(a, b)/min(a, b) - 1) }
+
+// compareRuns prints a row of the table, and returns how far apart the runs are overall and how many tests are not within 5%.
+func compareRuns(try int, first, second []Result) (overall float64, astray int) {
+	worst := 0.0
+	for i := range first {
+		gap := percentApart(first[i].Speed.Ratio, second[i].Speed.Ratio)
+		if worst = max(worst, gap); gap > 5 {
+			astray++
 		}
 	}
-	for _, what := range append([]string{overall}, s.Names()...) {
-		sorted := slices.Sorted(slices.Values(gaps[what]))
-		within, _ := slices.BinarySearch(sorted, 5)
-		fmt.Printf("| %s | %d of %d | %.1f%% | %.1f%% |\n", what, within, runs, sorted[runs/2], sorted[runs-1])
-		if what == overall && within < wanted {
-			t.Errorf("two copies agree in fewer than %d runs of %d", wanted, runs)
+	a, b := Sum(first), Sum(second)
+	overall = percentApart(a.SpeedUp, b.SpeedUp)
+	fmt.Printf("| %d | %.2f | %.2f | %.1f%% | %d of %d | %.1f%% |\n", try+1, a.SpeedUp, b.SpeedUp, overall, len(first)-astray, len(first), worst)
+	return overall, astray
+}
+
+func TestMeasureRepeatability(t *testing.T) {
+	measuredSuite(t)
+	agreed := 0
+	for try := range *tries {
+		if overall, astray := compareRuns(try, gradeApart(t, "reference"), gradeApart(t, "reference")); overall <= 3 && astray <= 2 {
+			agreed++
 		}
+	}
+	if 10*agreed < 9**tries {
+		t.Errorf("two runs agree in only %d tries of %d", agreed, *tries)
+	}
+}
+
+// halfBusy runs work while this process keeps a CPU busy for half of the time, in spells of up to four seconds.
+func halfBusy(work func()) {
+	var done atomic.Bool
+	var neighbour sync.WaitGroup
+	defer neighbour.Wait()
+	defer done.Store(true)
+	neighbour.Go(func() {
+		for memory := make([]byte, 16<<20); !done.Load(); {
+			spell := rand.N(4 * time.Second)
+			for start := time.Now(); time.Since(start) < spell; {
+				sha256.Sum256(memory[:1<<20])
+				copy(memory, memory[len(memory)/2:])
+			}
+			time.Sleep(spell)
+		}
+	})
+	work()
+}
+
+func TestMeasureBusy(t *testing.T) {
+	measuredSuite(t)
+	for try := range *tries {
+		var busy, naive []Result
+		halfBusy(func() { busy, naive = gradeApart(t, "reference"), gradeApart(t, "naive") })
+		if overall, _ := compareRuns(try, gradeApart(t, "reference"), busy); overall > 5 {
+			t.Error("a busy neighbour has changed the speed-up by over 5%")
+		}
+		for _, r := range naive {
+			if r.Score == r.MaxScore {
+				t.Errorf("the naive compiler has full marks: %v", r)
+			}
+		}
+	}
+}
+
+// TestMeasureClass grades the naive compiler, and the reference kernels under nine ways of optimizing.
+func TestMeasureClass(t *testing.T) {
+	s, class := measuredSuite(t), []string{filepath.Join(testdata, "naive")}
+	for i, options := range []string{
+		`"O2"`, `"O1"`, `"O3"`, `"Os"`, `"unroll-loops"`, `"schedule-insns"`, `"no-schedule-insns2"`, `"no-ivopts"`, `"align-loops=64"`,
+	} {
+		dir := filepath.Join(t.TempDir(), fmt.Sprint(i))
+		if err := os.CopyFS(dir, os.DirFS(filepath.Join(testdata, "reference"))); err != nil {
+			t.Fatal(err)
+		}
+		// A word of its own in each object, so that no two are timed as one.
+		header := fmt.Sprintf("#pragma GCC optimize(%s)\nconst int student = %d;\n", options, i)
+		writeFile(t, header+readFile(t, dir, "vector.h"), dir, "vector.h")
+		class = append(class, dir)
+	}
+	started := time.Now()
+	standings, err := Class(t.Context(), s, class, t.TempDir(), ClassOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	each := time.Since(started).Seconds() / float64(len(class))
+	fmt.Printf("%s%.1f s for each submission\n", standings.Leaderboard(), each)
+	if each > 30 || slices.ContainsFunc(standings.Rows, func(row Standing) bool { return row.Failed > 0 }) {
+		t.Error("a submission has failed, or takes over 30 s")
 	}
 }
 

@@ -47,7 +47,7 @@ func (s *Suite) SuggestTargets(ctx context.Context) (string, error) {
 	}
 	if len(tests) == 0 {
 		return "", fmt.Errorf(`%s has no test with a "# render" header, so there is nothing to time`, s.name())
-	} else if err := j.timeAll(ctx, all); err != nil {
+	} else if err := j.timeAll(ctx, all, func([]*finding) error { return nil }); err != nil {
 		return "", err
 	}
 	tables := fmt.Sprintf("# From one thread of %s.\n", j.conditions.Machine)

@@ -117,12 +117,12 @@ func Test(ctx context.Context, s *Suite, command string, options TestOptions) ([
 		return nil
 	})
 	if err == nil {
-		err = j.timeAll(ctx, right)
-	}
-	for _, f := range right {
-		if f.kernel == nil {
-			report(f)
-		}
+		err = j.timeAll(ctx, right, func(timed []*finding) error {
+			for _, f := range timed {
+				report(f)
+			}
+			return nil
+		})
 	}
 	return slices.DeleteFunc(results, func(r Result) bool { return r.Status == "" }), err
 }

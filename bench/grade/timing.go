@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/uirjit/uirjit/bench/grade/internal/heat"
@@ -63,8 +64,37 @@ type entrant struct {
 	failure     *submission.Failure
 }
 
-// timeAll times the findings' kernels in one heat, and completes their results. Nothing else may run meanwhile.
-func (j *judge) timeAll(ctx context.Context, findings []*finding) error {
+// testsPerHeat bounds the memory for one submission, since each test of a heat keeps some 20 MB of inputs.
+const testsPerHeat = 16
+
+// timeAll times the findings' kernels and completes their results, which it hands over after each heat. Nothing else may
+// run meanwhile.
+func (j *judge) timeAll(ctx context.Context, findings []*finding, done func([]*finding) error) error {
+	var tests []*test
+	for _, f := range findings {
+		tests = append(tests, f.test)
+	}
+	slices.SortFunc(tests, func(a, b *test) int { return a.index - b.index })
+	tests = slices.Compact(tests)
+	heats := (len(tests) + testsPerHeat - 1) / testsPerHeat
+	for i := range heats {
+		part := tests[i*len(tests)/heats : (i+1)*len(tests)/heats]
+		entered := slices.DeleteFunc(slices.Clone(findings), func(f *finding) bool { return !slices.Contains(part, f.test) })
+		if err := j.timeHeat(ctx, entered, j.quick.budget/time.Duration(heats)); err != nil {
+			return err
+		} else if err := done(entered); err != nil {
+			return err
+		}
+		for _, t := range part {
+			if j.last {
+				t.key = nil
+			}
+		}
+	}
+	return nil
+}
+
+func (j *judge) timeHeat(ctx context.Context, findings []*finding, budget time.Duration) error {
 	type identity struct {
 		*test
 		fingerprint string
@@ -86,7 +116,7 @@ func (j *judge) timeAll(ctx context.Context, findings []*finding) error {
 		}
 		entrants[id].findings = append(entrants[id].findings, f)
 	}
-	if err := heat.Run(races, j.quick.budget); ctx.Err() != nil {
+	if err := heat.Run(races, budget); ctx.Err() != nil {
 		return ctx.Err()
 	} else if err != nil {
 		return err
