@@ -77,6 +77,7 @@ func TestWhatIsRunAndWhyNot(t *testing.T) {
 		"kernels and a script":    {files{"dot.c": kernel, "main.py": "print('1 ms')"}, Form{}, kernel},
 		"kernels and two tools":   {files{"dot.c": kernel, "a/main.py": "", "b/main.py": ""}, Form{}, kernel},
 		"kernels further down":    {files{"hw/kernels/dot.c": kernel, "hw/notes/a.uir": ""}, Form{}, kernel},
+		"kernels from a build":    {files{"build": "#!/bin/sh\nsed s/stale/void/ src/dot.c >dot.c", "src/dot.c": "void kernel(stale) {}"}, Form{}, kernel},
 		"kernels from make":       {files{"Makefile": "a:;cp a dot.c", "a": kernel}, Form{}, kernel},
 		"an archive among others": {files{"hw.zip": files{"main.py": python}.zip(), "a.uir": ""}, Form{}, kernel},
 

@@ -179,8 +179,8 @@ func (w *workspace) choose(r recipe, made []string) error {
 	}
 	w.listFiles()
 	hasKernels := w.hasKernels()
-	if hasKernels && w.kernels == nil && r.build != nil && r.output == "" { // the build may have made them
-		w.kernels = []string{w.copy}
+	if hasKernels && (r.marker == buildScript || w.kernels == nil && r.build != nil && r.output == "") { // the build may have made them
+		w.kernels = append([]string{w.copy}, w.kernels...)
 	}
 	if r.marker == buildScript || w.policy.Form.Build != "" { // which may only prepare for a script
 		script, err := w.onlyRecipe(func(r recipe) bool { return r.build == nil })
