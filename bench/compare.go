@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/uirjit/uirjit/bench/internal/stats"
+	"github.com/uirjit/uirjit/native/sandbox"
 )
 
 const (
@@ -136,7 +137,9 @@ func difference[T comparable](name string, before, now T) []string {
 }
 
 func (r *Report) route() string {
-	if r.Confined {
+	if r.Confined && !sandbox.Probe().Seccomp {
+		return "in a worker"
+	} else if r.Confined {
 		return "confined"
 	}
 	return "in-process"

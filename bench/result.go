@@ -27,6 +27,7 @@ type Report struct {
 	Seed            uint64    `json:"seed"`
 	Inputs          string    `json:"inputs"`
 	// Confined says that every variant was timed in a confined worker, as other people's C must be.
+	// A system that cannot confine it, such as macOS, says so in a note.
 	Confined bool      `json:"confined"`
 	Plain    bool      `json:"plain,omitempty"` // the plans were portable C at the baseline's flags, and not tuned
 	Roofline *Roofline `json:"roofline,omitempty"`

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -100,6 +101,9 @@ func newJudge(ctx context.Context, s *Suite, options Options, confineCompilers b
 			return nil, noToolchain
 		}
 		t.index, j.tests = i, append(j.tests, t)
+	}
+	if len(missing) > 0 && (confineCompilers || slices.ContainsFunc(j.tests, func(t *test) bool { return t.Render })) {
+		j.notice("not checked: confinement: this system lacks %s", strings.Join(missing, "; and "))
 	}
 	if s.loaded.Note != "" {
 		j.notice("%s", s.loaded.Note)

@@ -35,7 +35,8 @@ type Options struct {
 	// Build and Run are the course's own command lines for a submission's folder, such as "make" and "python3 main.py".
 	// If one is empty the rubric may give it, or else the submission's files show it.
 	Build, Run string
-	// Notice, if not nil, is told in a sentence each choice of edition that was made for the caller.
+	// Notice, if not nil, is told in a sentence each choice of edition that was made for the caller, and what
+	// confinement the system lacks.
 	Notice func(string)
 }
 

@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/uirjit/uirjit/native/sandbox"
 )
 
 func TestMain(m *testing.M) {
@@ -31,13 +33,16 @@ func TestScripts(t *testing.T) {
 		RequireExplicitExec: true,
 		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"status": execWithStatus},
 		Condition: func(name string) (bool, error) {
-			if info, _ := debug.ReadBuildInfo(); name == "race" {
+			switch name {
+			case "race":
+				info, _ := debug.ReadBuildInfo()
 				return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}), nil
+			case "mounts":
+				return exec.Command("unshare", "-rm", "mount", "-t", "tmpfs", "tmpfs", t.TempDir()).Run() == nil, nil
+			case "unconfined":
+				return sandbox.Probe() == sandbox.Support{}, nil
 			}
-			if name != "mounts" {
-				return false, fmt.Errorf("unknown condition %q", name)
-			}
-			return exec.Command("unshare", "-rm", "mount", "-t", "tmpfs", "tmpfs", t.TempDir()).Run() == nil, nil
+			return false, fmt.Errorf("unknown condition %q", name)
 		},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("ROOT", root)

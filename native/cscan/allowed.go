@@ -25,7 +25,7 @@ var mathFunctions = words(`acos asin atan atan2 cos sin tan acosh asinh atanh co
 	exp exp2 expm1 frexp ilogb ldexp log log10 log1p log2 logb modf scalbn scalbln cbrt fabs hypot pow sqrt
 	erf erfc lgamma tgamma ceil floor nearbyint rint lrint llrint round lround llround trunc fmod remainder remquo
 	copysign nan nextafter nexttoward fdim fmax fmin fma sincos exp10 roundeven isnan isinf finite signbit
-	__fpclassify __signbit __isnan __isinf __finite`)
+	__fpclassify __fpclassifyd __signbit __isnan __isinf __finite`)
 
 var pureBuiltins = words(`inf huge_val nans powi isfinite isnormal isinf_sign fpclassify issignaling
 	isgreater isgreaterequal isless islessequal islessgreater isunordered
@@ -41,9 +41,11 @@ var pureBuiltinFamilies = strings.Fields(`bswap bitreverse rotate elementwise_ r
 var statefulInstructions = strings.Fields(`rdtsc rdpmc rdrand rdseed rdpid mxcsr fpcr fpsr rndr gsbase fsbase pkru
 	eflags xsave xrstor fxsave fxrstor xbegin wait monitor`)
 
-// emittedByCompilers are symbols that an object may need though its source never names them.
+// emittedByCompilers are symbols that an object may need though its source never names them. The last two lines are macOS's.
 var emittedByCompilers = words(`memmove memcmp bcmp strlen __stack_chk_fail __stack_chk_guard __memcpy_chk __memset_chk
-	__memmove_chk __tls_get_addr _GLOBAL_OFFSET_TABLE_`)
+	__memmove_chk __tls_get_addr _GLOBAL_OFFSET_TABLE_
+	bzero __bzero memset_pattern4 memset_pattern8 memset_pattern16 __sincosf_stret __sincos_stret __exp10f __exp10
+	__chkstk_darwin ___chkstk_darwin _tlv_bootstrap`)
 
 // hasWithSuffix reports whether name is in the set once a suffix for its type is taken off.
 func (s wordSet) hasWithSuffix(name string) bool {
@@ -80,8 +82,8 @@ func mayCall(name string) bool {
 // ordinaryLibrary is what Rules.Lenient adds: memory, pure functions, and the ways to report a failure. Compilers make
 // the last line of fprintf.
 var ordinaryLibrary = words(`malloc calloc realloc aligned_alloc posix_memalign memalign free alloca
-	memmove memcmp bzero abs labs llabs div ldiv qsort
-	__assert_fail abort perror stderr fprintf fputs
+	memmove __memmove_chk memcmp bzero abs labs llabs div ldiv qsort
+	__assert_fail __assert_rtn abort perror stderr __stderrp fprintf fputs
 	fwrite fputc __fprintf_chk`)
 
 func (r Rules) excuses(function string) bool {

@@ -1,4 +1,4 @@
-//go:build !linux
+//go:build !linux && !darwin
 
 package cscan
 
@@ -9,5 +9,5 @@ import (
 )
 
 func scanConfined(context.Context, request) (*Report, error) {
-	return nil, toolchain.Errorf("checking the rules for C needs Linux")
+	return nil, toolchain.Errorf("checking the rules for C needs Linux or macOS")
 }

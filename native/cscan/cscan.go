@@ -3,7 +3,7 @@
 // It judges the preprocessed text, so macros hide nothing and comments trip nothing. Of the system's headers it keeps
 // only what the kernel uses. Keywords are found among the tokens, and the signature, calls and recursion on a syntax
 // tree; if valid C cannot be parsed, the report says which rules went unchecked. The parser is not hardened against
-// hostile input, so it runs in a confined process, which needs Linux.
+// hostile input, so it runs in a process of its own, confined on Linux. It needs Linux or macOS.
 //
 // Package verify preprocesses, compiles and calls [Check] in one step. Check is safe for concurrent use.
 package cscan
@@ -59,7 +59,7 @@ type Kernel struct {
 	Name         string
 	Source       []byte // as UTF-8
 	Preprocessed []byte // the output of cc -E, line markers included
-	Object       []byte // optional: the ELF shared object built from Preprocessed with -nostdlib
+	Object       []byte // optional: the ELF or Mach-O shared object built from Preprocessed with -nostdlib
 }
 
 // Violation is one place where a rule is broken.

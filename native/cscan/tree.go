@@ -14,6 +14,9 @@ import (
 // prelude gives the parser what compilers have built in. Builtins that take a type become expressions.
 const prelude = `
 #define __extension__
+#define _Nullable
+#define _Nonnull
+#define _Null_unspecified
 #define __builtin_va_arg(list, type) (*(type *)(list))
 #define __builtin_offsetof(type, member) sizeof(type)
 #define __builtin_types_compatible_p(a, b) 1

@@ -1,4 +1,4 @@
-//go:build !linux
+//go:build !linux || portable
 
 package sandbox
 
@@ -7,6 +7,7 @@ import (
 	"context"
 	"os"
 	"os/exec"
+	"strings"
 	"time"
 
 	"github.com/uirjit/uirjit/native/internal/jail"
@@ -16,7 +17,7 @@ import (
 // Probe reports what confinement this system offers.
 func Probe() Support { return Support{} }
 
-// run bounds only the time and the output of the first process.
+// run bounds only the time and the output.
 func run(ctx context.Context, command Command) (*Result, error) {
 	if !command.Trusted {
 		return nil, toolchain.Errorf("confining a command needs Linux")
@@ -28,8 +29,12 @@ func run(ctx context.Context, command Command) (*Result, error) {
 	cmd := exec.CommandContext(ctx, command.Args[0], command.Args[1:]...)
 	cmd.Dir, cmd.Env, cmd.WaitDelay = command.Dir, append(os.Environ(), command.Env...), time.Second
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(command.Stdin), stdout, stderr
+	toolchain.CancelChildrenToo(cmd)
 	start := time.Now()
 	err := cmd.Run()
+	if cmd.Process != nil {
+		cmd.Cancel() // for the children that it left
+	}
 	result := &Result{ExitCode: -1, Stdout: stdout.Bytes(), Stderr: stderr.Bytes(), Elapsed: time.Since(start)}
 	switch {
 	case cmd.ProcessState == nil:
@@ -39,7 +44,7 @@ func run(ctx context.Context, command Command) (*Result, error) {
 	case ctx.Err() != nil:
 		result.Ending = TimedOut
 	case !cmd.ProcessState.Exited():
-		result.Ending, result.Signal = Signaled, cmd.ProcessState.String()
+		result.Ending, result.Signal = Signaled, strings.TrimPrefix(cmd.ProcessState.String(), "signal: ")
 	default:
 		result.ExitCode = cmd.ProcessState.ExitCode()
 	}

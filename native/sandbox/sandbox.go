@@ -30,7 +30,8 @@ type Command struct {
 	// Bare narrows the system's files to what a C compiler needs: no /proc, /sys or /dev/zero, and of /etc only clang's part.
 	Bare bool
 
-	// Trusted turns confinement off, and passes on the caller's environment, HOME included. Limits still hold.
+	// Trusted turns confinement off, and passes on the caller's environment, HOME included. Limits still hold,
+	// though outside Linux only those on time and output. There, no other command runs.
 	Trusted bool
 
 	Limits Limits

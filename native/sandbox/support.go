@@ -3,6 +3,8 @@ package sandbox
 import (
 	"fmt"
 	"strings"
+
+	"github.com/uirjit/uirjit/native/internal/jail"
 )
 
 // Support is the confinement that a system offers.
@@ -16,6 +18,10 @@ type Support struct {
 // Missing names each mechanism that the system lacks, with what is left open. It is empty where commands and kernels
 // are confined.
 func (s Support) Missing() []string {
+	if !jail.Confines {
+		return []string{"Linux's Landlock and seccomp: compilers and kernels run in processes of their own, " +
+			"but can use your files, the network, every CPU and any amount of memory"}
+	}
 	var missing []string
 	if s.Landlock == 0 {
 		missing = append(missing, "Landlock (Linux 5.13 or later, enabled at boot): compilers can read and write your files")

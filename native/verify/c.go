@@ -51,8 +51,8 @@ func defaultHeaders() compiler.Headers {
 // of memory faults and undefined behaviour, and gives the interpreter's bits. The source may have a BOM or CRLF, or be
 // UTF-16. Whatever the kernel does is in the report; the error is for what kept the check from running.
 //
-// C needs Linux. Its workers are the current binary, started again and entered from an init function, so it works
-// from any program or test with nothing to set up.
+// C needs Linux, or macOS, where nothing is confined and the report says so. Its workers are the current binary,
+// started again and entered from an init function, so it works from any program or test with nothing to set up.
 func C(ctx context.Context, program *compiler.Program, source []byte, options COptions) (*CReport, error) {
 	if err := worker.Supported(); err != nil {
 		return nil, err

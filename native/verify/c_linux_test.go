@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -146,11 +147,14 @@ func TestFaultyKernels(t *testing.T) {
 // lacksPattern is in every report under gcc 11.
 const lacksPattern = "not checked: uninitialized locals: the C compiler has no -ftrivial-auto-var-init"
 
+// systemLacks matches what a report says of the system, whatever the kernel.
+var systemLacks = regexp.MustCompile("not checked: confinement: .*|" + lacksPattern)
+
 func (s specimen) expectComments(t *testing.T, verdict string) *CReport {
 	t.Helper()
 	report := s.expect(t, verdict, s.comments["says"]...)
 	for _, text := range s.comments["never says"] {
-		if strings.Contains(strings.Replace(report.String(), lacksPattern, "", 1), text) {
+		if strings.Contains(systemLacks.ReplaceAllString(report.String(), ""), text) {
 			t.Errorf("the report says %q:\n%v", text, report)
 		}
 	}

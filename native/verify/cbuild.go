@@ -14,6 +14,8 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/uirjit/uirjit/native/internal/jail"
+	"github.com/uirjit/uirjit/native/internal/objfile"
 	"github.com/uirjit/uirjit/native/internal/toolchain"
 	"github.com/uirjit/uirjit/native/internal/worker"
 	"github.com/uirjit/uirjit/native/sandbox"
@@ -24,6 +26,7 @@ const (
 	sourceFile       = "kernel.c"
 	preprocessedFile = "kernel.i"
 	exportsFile      = "exports.map"
+	heapFile         = "heap.c"
 )
 
 const (
@@ -32,19 +35,14 @@ const (
 	shownMessageBytes    = 4000
 )
 
-// linkFlags ends the flags of every kernel that a worker runs. Without -fno-semantic-interposition, a helper that is
-// not static could not be inlined, as it can in a program. libgcc has the arithmetic that a CPU lacks.
-func linkFlags() []string {
-	return append(toolchain.ObjectFlags(), "-fno-semantic-interposition", "-g1", "-lgcc")
-}
-
 // A builder compiles one untrusted source in several ways.
 type builder struct {
 	cc      *toolchain.Compiler
 	dir     string
 	name    string // what messages call the source
 	flags   []string
-	linking []string // for each object
+	linker  linker
+	prunes  bool // what kernel cannot reach
 	hide    []string
 	trusted bool
 }
@@ -55,11 +53,15 @@ type refusal struct{ text string }
 func (r *refusal) Error() string { return r.text }
 
 func newBuilder(cc *toolchain.Compiler, source []byte, options COptions) (*builder, error) {
+	return hostLinker().newBuilder(cc, source, options)
+}
+
+func (l linker) newBuilder(cc *toolchain.Compiler, source []byte, options COptions) (*builder, error) {
 	dir, err := os.MkdirTemp("", "uirjit-build-")
 	if err == nil {
 		if err = cmp.Or(
 			os.WriteFile(filepath.Join(dir, sourceFile), source, 0o600),
-			os.WriteFile(filepath.Join(dir, exportsFile), []byte("{ global: kernel; uir_entry*; local: *; };"), 0o600),
+			os.WriteFile(filepath.Join(dir, exportsFile), []byte(l.exports), 0o600),
 		); err != nil {
 			os.RemoveAll(dir)
 		}
@@ -67,13 +69,16 @@ func newBuilder(cc *toolchain.Compiler, source []byte, options COptions) (*build
 	if err != nil {
 		return nil, toolchain.Errorf("%w (TMPDIR names the folder for temporary files)", err)
 	}
-	b := &builder{cc, dir, options.Name, toolchain.BaselineFlags(), linkFlags(), options.Hide, options.InProcess}
+	b := &builder{
+		cc: cc, dir: dir, name: options.Name, flags: toolchain.BaselineFlags(), linker: l,
+		hide: options.Hide, trusted: options.InProcess || !jail.Confines,
+	}
 	if options.NoRules {
 		// A main may read a clock, and call what no worker has. The linker drops it, with all else that kernel cannot reach.
 		if !slices.ContainsFunc(options.Flags, func(flag string) bool { return strings.HasPrefix(flag, "-std=gnu") }) {
 			b.flags = append(b.flags, "-D_POSIX_C_SOURCE=200809L")
 		}
-		b.linking = append(b.linking, "-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections,--version-script="+exportsFile)
+		b.prunes = true
 	}
 	for _, flag := range options.Flags {
 		if flag == "-fopenmp" || strings.HasPrefix(flag, "-fopenmp=") { // a worker cannot load its runtime
@@ -181,7 +186,9 @@ func installation(cc *toolchain.Compiler) []string {
 // link compiles input to an object. In C11 a plain inline function has no definition for the calls that are not
 // inlined, unless some declaration says extern. So where the object lacks one, link adds that declaration and tries again.
 func (b *builder) link(ctx context.Context, limit time.Duration, input, output string, flags ...string) ([]byte, string, error) {
-	flags = slices.Concat(flags, b.linking)
+	if flags = slices.Concat(flags, b.linker.flags); b.prunes {
+		flags = append(flags, b.linker.pruning...)
+	}
 	object, warnings, err := b.compile(ctx, limit, input, output, flags...)
 	if err != nil {
 		return nil, "", err
@@ -191,7 +198,7 @@ func (b *builder) link(ctx context.Context, limit time.Duration, input, output s
 	amended := output + filepath.Ext(input)
 	const deepestHelper = 8
 	for range deepestHelper {
-		declarations := externDeclarations(text, worker.Imports(object))
+		declarations := externDeclarations(text, objfile.Summarize(object).Imports)
 		if declarations == "" {
 			break
 		}
@@ -238,12 +245,27 @@ type instrumented struct {
 	patterned bool // its local variables start as a pattern that is unlike any likely value
 }
 
+// guardedHeap returns the arguments that give a kernel the worker's malloc. Only one that is pruned may call it.
+func (b *builder) guardedHeap() ([]string, error) {
+	switch {
+	case b.linker.wraps:
+		return []string{worker.GuardedHeapFlag}, nil
+	case b.prunes:
+		return []string{heapFile}, b.write(heapFile, []byte(worker.GuardedHeapSource))
+	}
+	return nil, nil
+}
+
 func (b *builder) instrumented(ctx context.Context, limit time.Duration, patterned bool) (instrumented, error) {
 	const patternFlag = "-ftrivial-auto-var-init=pattern"
 	flags := append([]string{"-O0", "-w", "-fstack-protector-strong"}, worker.SanitizerFlags()...)
 	output := "unpatterned.so"
 	if patterned {
-		flags, output = append(flags, worker.GuardedHeapFlag, patternFlag), "patterned.so"
+		heap, err := b.guardedHeap()
+		if err != nil {
+			return instrumented{}, err
+		}
+		flags, output = slices.Concat(flags, heap, []string{patternFlag}), "patterned.so"
 	}
 	object, _, err := b.link(ctx, limit, preprocessedFile, output, flags...)
 	refused, ok := errors.AsType[*refusal](err)

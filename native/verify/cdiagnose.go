@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/uirjit/uirjit/native/internal/objfile"
 	"github.com/uirjit/uirjit/native/internal/worker"
 	"github.com/uirjit/uirjit/native/verify/internal/compare"
 	"github.com/uirjit/uirjit/native/verify/internal/diagnosis"
@@ -173,7 +174,7 @@ func (c *cCheck) tryOtherLocals(ctx context.Context, t *trial) (*Finding, error)
 	finding := c.blame(t, Uninitialized, "give every local a value before it is read: "+
 		"an alloc starts as zeros, and a fold starts from its first element")
 	finding.Message = "the result depends on an uninitialized local variable: " + finding.Message
-	if slices.ContainsFunc(worker.Imports(b.build.object.ELF), func(name string) bool { return strings.Contains(name, "alloc") }) {
+	if slices.ContainsFunc(objfile.Summarize(b.build.object.ELF).Imports, func(name string) bool { return strings.Contains(name, "alloc") }) {
 		finding.Message = strings.Replace(finding.Message, "local variable", "local variable, or on what malloc's memory held", 1)
 	}
 	warning := regexp.MustCompile(`(?m):(\d+):\d+: warning: (.*uninitialized.*?)( \[-W.*)?$`).FindStringSubmatch(c.warnings)

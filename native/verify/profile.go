@@ -13,6 +13,7 @@ import (
 
 	"github.com/uirjit/uirjit/compiler"
 	"github.com/uirjit/uirjit/native"
+	"github.com/uirjit/uirjit/native/internal/jail"
 	"github.com/uirjit/uirjit/native/internal/toolchain"
 	"github.com/uirjit/uirjit/native/internal/worker"
 	"github.com/uirjit/uirjit/native/verify/internal/inputs"
@@ -27,6 +28,9 @@ type ProfileReport = profile.Report
 // are lifted, and the notes name those that grading would enforce. If the kernel fails the check, or later while it is
 // timed, there is no profile and the first report says why.
 func Profile(ctx context.Context, program *compiler.Program, source []byte, options COptions) (*CReport, *ProfileReport, error) {
+	if !jail.Confines { // the sampler and the tracer are written for it
+		return nil, nil, toolchain.Errorf("profiling a C kernel needs Linux; verify and bench --c work on macOS too")
+	}
 	options.Name = cmp.Or(options.Name, sourceFile)
 	options.NoRules, options.Timed, options.InProcess, options.Threads = true, true, false, 1
 	checked, err := C(ctx, program, source, options)

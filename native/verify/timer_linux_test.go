@@ -9,6 +9,7 @@ import (
 	"github.com/uirjit/uirjit/compiler"
 	"github.com/uirjit/uirjit/native"
 	"github.com/uirjit/uirjit/native/internal/cache"
+	"github.com/uirjit/uirjit/native/internal/jail"
 	"github.com/uirjit/uirjit/native/internal/toolchain"
 	"github.com/uirjit/uirjit/native/internal/worker"
 )
@@ -70,6 +71,9 @@ func TestTimerCatchesCheats(t *testing.T) {
 			for (int i = 0; i < calls; i++) if (memory[i] == *out) __builtin_trap();
 			memory[calls++] = *out;`, Verified},
 	} {
+		if strings.Contains(test.body, "SIGSTOP") && !jail.Confines {
+			continue // that does not stop the portable worker's clock, which runs to the time limit
+		}
 		kernel := unchecked(t, program, sum+test.body+"}")
 		_, err := timer.timer.Measure(t.Context(), kernel.timed(), 50, 3)
 		err = timer.blame(kernel, err)

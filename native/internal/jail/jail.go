@@ -1,5 +1,6 @@
 // Package jail holds the steps by which a Linux process gives up its rights: Landlock for files, seccomp for system
 // calls, capabilities and resource limits. A step that the system lacks is skipped; sandbox.Probe tells users of it.
+// On macOS only resource limits are left.
 package jail
 
 import "sync"

@@ -1,7 +1,8 @@
+//go:build !portable
+
 package jail
 
 import (
-	"fmt"
 	"os"
 	"unsafe"
 
@@ -9,6 +10,9 @@ import (
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
 )
+
+// Confines is true on Linux, unless the build tag portable has it run as macOS does.
+const Confines = true
 
 // LandlockVersion returns the version of Landlock's ABI that RestrictThread uses, or 0 if the system has none. That
 // may be below the system's own: the library knows no later one, and shuns version 6 where it has a known bug.
@@ -86,32 +90,4 @@ func dropCapabilities() error {
 	kept := sets[0].Effective & (1 << unix.CAP_DAC_OVERRIDE)
 	sets = [2]unix.CapUserData{{Effective: kept, Permitted: kept}}
 	return os.NewSyscallError("capset", unix.Capset(&header, &sets[0]))
-}
-
-// Resources are hard limits on one process.
-type Resources struct {
-	DataBytes  uint64 // private writable memory; unlike address space, it leaves a runtime's reservations alone
-	FileBytes  uint64
-	CPUSeconds uint64
-}
-
-// Apply sets the limits for this process and all that it starts, and turns off core files.
-func (r Resources) Apply() error {
-	for resource, limit := range map[int]uint64{
-		unix.RLIMIT_DATA:  r.DataBytes,
-		unix.RLIMIT_FSIZE: r.FileBytes,
-		unix.RLIMIT_CPU:   r.CPUSeconds,
-		unix.RLIMIT_CORE:  0,
-	} {
-		var old unix.Rlimit
-		err := unix.Getrlimit(resource, &old)
-		if err == nil {
-			limit = min(limit, old.Max)
-			err = unix.Setrlimit(resource, &unix.Rlimit{Cur: limit, Max: limit})
-		}
-		if err != nil {
-			return fmt.Errorf("setting resource limit %d: %w", resource, err)
-		}
-	}
-	return nil
 }

@@ -5,7 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"strings"
+	"regexp"
 	"sync"
 	"time"
 
@@ -56,6 +56,9 @@ func acquire(key cache.Key) *Library {
 	return library
 }
 
+// undefinedSymbol matches the complaint of glibc's loader, and that of macOS's.
+var undefinedSymbol = regexp.MustCompile(`(?:undefined symbol: |symbol not found in flat namespace ['(]_)([^\s')]+)`)
+
 func (l *Library) ensureLoaded(ctx context.Context, recipe cache.Recipe) error {
 	select {
 	case l.turn <- struct{}{}:
@@ -83,8 +86,8 @@ func (l *Library) ensureLoaded(ctx context.Context, recipe cache.Recipe) error {
 			l.BuildTime = object.BuildTime
 			return nil
 		}
-		if _, symbol, found := strings.Cut(err.Error(), "undefined symbol: "); found {
-			return fmt.Errorf("the C uses %s, which nothing defines", symbol)
+		if symbol := undefinedSymbol.FindStringSubmatch(err.Error()); symbol != nil {
+			return fmt.Errorf("the C uses %s, which nothing defines", symbol[1])
 		}
 		// Another process may have evicted the object just now, and may even have put it back.
 		if _, missing := os.Stat(object.Path); attempt == attempts || missing == nil && attempt > 1 {

@@ -76,6 +76,6 @@ func (c *Compiler) run(ctx context.Context, args []string, source, output string
 func (c *Compiler) command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, c.Path, c.Argv(args...)[1:]...)
 	cmd.WaitDelay = time.Second // a wrapper may leave a daemon holding the pipes
-	cancelChildrenToo(cmd)
+	CancelChildrenToo(cmd)
 	return cmd
 }

@@ -4,4 +4,5 @@ package toolchain
 
 import "os/exec"
 
-func cancelChildrenToo(*exec.Cmd) {}
+// CancelChildrenToo does nothing where there are no process groups.
+func CancelChildrenToo(*exec.Cmd) {}

@@ -7,8 +7,8 @@ import (
 	"syscall"
 )
 
-// cancelChildrenToo makes cancelling reach cc1, as and ld, which outlive a driver that is killed alone.
-func cancelChildrenToo(cmd *exec.Cmd) {
+// CancelChildrenToo makes cancelling reach cc1, as and ld, which outlive a driver that is killed alone.
+func CancelChildrenToo(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 }

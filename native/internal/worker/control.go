@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"fmt"
 	"strings"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -21,6 +22,7 @@ type control struct {
 	calls, stride                       int64
 	order                               Order
 	threads, buffers, tuned, arenaBytes int64
+	staticsOffset, staticsBytes         int64 // the offset is from the entry
 
 	finished, result int64
 
@@ -81,12 +83,21 @@ func SanitizerFlags() []string {
 // GuardedHeapFlag links a kernel to the harness's malloc, whose blocks have guards and do not start as zeros.
 const GuardedHeapFlag = "-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=posix_memalign,--wrap=free"
 
+// GuardedHeapSource is C that does the same, for linking with the kernel where the linker cannot wrap a function.
+//
+//go:embed c/wrappers.c
+var GuardedHeapSource string
+
 // Runtime is the trusted objects that a worker loads before a kernel.
-type Runtime struct{ harness, pool []byte }
+type Runtime struct {
+	harness, pool []byte
+	cc            *toolchain.Compiler
+	proven        atomic.Bool // a known-good kernel has run
+}
 
 // NewRuntime builds the objects, unless they are cached.
 func NewRuntime(ctx context.Context, cc *toolchain.Compiler) (*Runtime, error) {
-	var runtime Runtime
+	runtime := Runtime{cc: cc}
 	var builds errgroup.Group
 	builds.Go(func() error { return ccprobe.Check(ctx, cc) })
 	builds.Go(func() (err error) {

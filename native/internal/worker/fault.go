@@ -1,14 +1,14 @@
 package worker
 
 import (
-	"bytes"
 	"debug/dwarf"
 	"debug/elf"
-	"fmt"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/uirjit/uirjit/compiler"
+	"github.com/uirjit/uirjit/native/internal/objfile"
 )
 
 // FaultKind is a way for a call not to return.
@@ -53,7 +53,13 @@ type Fault struct {
 }
 
 func (f *Fault) Error() string {
-	return fmt.Sprintf("the kernel failed (kind %d) %s", f.Kind, f.Detail)
+	what := [...]string{
+		Crashed: "crashed", OutOfBounds: "went out of bounds", WroteInput: "wrote to an input", Unaligned: "assumed alignment",
+		Undefined: "has undefined behaviour", Raced: "raced", StrayOnHeap: "strayed on the heap", StackOverflow: "overflowed its stack",
+		Forbidden: "made a forbidden system call", Exited: "exited", TimedOut: "timed out", Flooded: "printed too much",
+		NotLoaded: "could not be loaded", RuntimeError: "reported an error",
+	}[f.Kind]
+	return strings.TrimSuffix("the kernel "+what+": "+f.Detail, ": ")
 }
 
 // explain adds what the harness recorded to what the host saw, which may be nothing.
@@ -115,38 +121,10 @@ func (w *Worker) explainSignal() *Fault {
 	return &Fault{Kind: Crashed, Detail: "segmentation fault (an address outside every buffer)"}
 }
 
-// Imports lists the symbols that an object needs and does not define.
-func Imports(object []byte) (names []string) {
-	defer func() { _ = recover() }() // package elf makes no promise about hostile files
-	file := ReadELF(object)
-	if file == nil {
-		return nil
-	}
-	symbols, _ := file.DynamicSymbols()
-	for _, symbol := range symbols {
-		if symbol.Section == elf.SHN_UNDEF {
-			names = append(names, symbol.Name)
-		}
-	}
-	return names
-}
-
-// ReadELF returns nil for an object that is damaged, or compressed so that reading it could take any amount of memory.
-// It and the file's methods may panic on a hostile one.
-func ReadELF(object []byte) *elf.File {
-	file, err := elf.NewFile(bytes.NewReader(object))
-	if err != nil || slices.ContainsFunc(file.Sections, func(s *elf.Section) bool {
-		return s.Flags&elf.SHF_COMPRESSED != 0 || bytes.HasPrefix([]byte(s.Name), []byte(".zdebug"))
-	}) {
-		return nil
-	}
-	return file
-}
-
 // sourceLine returns the line of the first of the addresses that lies in the kernel's own file, or 0.
 func sourceLine(object Object, entryAddress uint64, addresses ...uint64) int {
 	defer func() { _ = recover() }() // package elf makes no promise about hostile files
-	file := ReadELF(object.ELF)
+	file := objfile.ELF(object.ELF)
 	if file == nil {
 		return 0
 	}

@@ -1,4 +1,4 @@
-//go:build !linux
+//go:build !linux && !darwin
 
 package worker
 
@@ -10,7 +10,9 @@ import (
 )
 
 // Supported returns an error where there are no workers.
-func Supported() error { return toolchain.Errorf("verifying and timing a C kernel needs Linux") }
+func Supported() error {
+	return toolchain.Errorf("verifying and timing a C kernel needs Linux or macOS")
+}
 
 // With returns the error of Supported.
 func With(context.Context, *Runtime, Config, func(*Worker) error) error { return Supported() }

@@ -2,7 +2,10 @@
 //
 // The worker stops itself (SIGSTOP) after each batch of calls, and the caller touches the buffers only while it is
 // stopped. So the kernel cannot see an input before [Worker.Call] starts its clock, or change an output after that
-// clock stops, and yet no copying is timed. Workers need Linux.
+// clock stops, and yet no copying is timed.
+//
+// On macOS, and on Linux under the build tag portable, a worker is a process of its own but is neither confined nor
+// pinned, and it pauses by waiting on a pipe.
 package worker
 
 import (
@@ -24,8 +27,8 @@ const (
 
 // Object is a built kernel.
 type Object struct {
-	ELF        []byte
-	Tuned      bool // its entry is uir_entry, not kernel
+	ELF        []byte // Mach-O on macOS
+	Tuned      bool   // its entry is uir_entry, not kernel
 	ArenaBytes int64
 }
 
@@ -70,6 +73,7 @@ type Worker struct {
 	memory  []byte
 	control *control
 	host    host
+	faulted bool
 }
 
 // A host is where the kernel runs.
@@ -104,6 +108,7 @@ func (w *Worker) Call(ctx context.Context, frames int, order Order, limit time.D
 	case ctx.Err() != nil:
 		return 0, ctx.Err()
 	case fault != nil || w.control.finished == 0:
+		w.faulted = true
 		return 0, w.explain(fault)
 	}
 	return elapsed, nil

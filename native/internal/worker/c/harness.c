@@ -3,20 +3,22 @@
  * Nothing here is trusted once the kernel has run: it shares this memory. The parent keeps the clock and checks the
  * outputs, and takes a fault record only as the explanation of a failure. */
 #define _GNU_SOURCE
-#include <link.h>
-#include <malloc.h>
+#include <errno.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <ucontext.h>
+#include <sys/ucontext.h>
 #include <unistd.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 /* Mirrors type control in control.go, which also defines the names in capitals. */
 struct control {
-    int64_t calls, stride, order, threads, buffers, tuned, arena_bytes;
+    int64_t calls, stride, order, threads, buffers, tuned, arena_bytes, statics_offset, statics_bytes;
     int64_t finished, result;
     int64_t signal, code, syscall, access, stack_overflow, line;
     uint64_t address, pc, caller;
@@ -35,7 +37,7 @@ static struct control *control;
 static void *kernel;
 static pool_function pool;
 static char *arena, *stack_guard;
-static int confined;
+static int in_worker, from_parent, to_parent; /* the last two are pipes, or else 0 */
 static jmp_buf abandon_call;
 
 /* These are in heap.c, which follows this file. */
@@ -45,7 +47,7 @@ static void prepare_heap(void);
 /* Ends the call for a fault that the hardware would not have stopped. */
 static void fail(const char *what) {
     strcpy(control->text, what);
-    if (confined) _exit(1);
+    if (in_worker) _exit(1);
     longjmp(abandon_call, 1);
 }
 
@@ -63,19 +65,6 @@ static int loops_watched, watching;
 
 static void watch(struct region *region, char *start, size_t bytes) {
     region->start = start, region->bytes = bytes < WATCHED_BYTES ? bytes : WATCHED_BYTES;
-}
-
-static int watch_statics(struct dl_phdr_info *object, size_t size, void *unused) {
-    (void)size, (void)unused;
-    int holds_kernel = 0;
-    for (int i = 0; i < object->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
-        char *start = (char *)object->dlpi_addr + segment->p_vaddr;
-        if (segment->p_type != PT_LOAD) continue;
-        holds_kernel |= start <= (char *)kernel && (char *)kernel < start + segment->p_memsz;
-        if (holds_kernel && segment->p_flags & PF_W) watch(&statics, start, segment->p_memsz);
-    }
-    return holds_kernel;
 }
 
 static int changed_twice(const struct region *r) {
@@ -141,7 +130,7 @@ void uir_parallel_for(int32_t n, void (*body)(int32_t, void *), void *ctx) {
 static void run_batch(void) {
     static void *buffers[MAX_BUFFERS];
     _Static_assert(MAX_BUFFERS == 2048, "the longest call below");
-    void (*plain)(void *, ...) = kernel;
+    void (*plain)() = kernel; /* not variadic, since Apple's arm64 would then pass the buffers on the stack */
     int32_t (*tuned)(void **, char *, pool_function) = kernel;
     const int64_t calls = control->calls, stride = control->stride, count = control->buffers;
     loops_watched = watching = 0;
@@ -165,16 +154,25 @@ static void run_batch(void) {
 static void record_signal(int signal, siginfo_t *info, void *context) {
     static int taken;
     while (__atomic_exchange_n(&taken, 1, __ATOMIC_SEQ_CST)) {} /* the first thread to fail ends the process */
+#ifdef __APPLE__
+    mcontext_t machine = ((ucontext_t *)context)->uc_mcontext;
+    if (signal == SIGBUS) signal = SIGSEGV; /* its answer to a page that is mapped but protected */
+#else
     mcontext_t *machine = &((ucontext_t *)context)->uc_mcontext;
+    control->syscall = info->si_syscall;
+#endif
     char *address = info->si_addr;
     control->code = info->si_code;
     control->address = (uint64_t)address;
-    control->syscall = info->si_syscall;
     control->stack_overflow = signal == SIGSEGV && address >= stack_guard && address < stack_guard + stack_guard_bytes;
     control->signal = signal;
     if (signal == SIGSEGV && is_guarded(address)) strcpy(control->text, STRAY_ON_HEAP);
     /* The caller is right only in a leaf function, such as memcpy. Reading it may fault, so it comes last. */
-#if defined(__x86_64__)
+#if defined(__APPLE__) && defined(__aarch64__)
+    control->access = machine->__es.__esr & 0x40 ? WRITE : READ;
+#elif defined(__APPLE__)
+    control->access = machine->__es.__err & 2 ? WRITE : READ;
+#elif defined(__x86_64__)
     control->access = machine->gregs[REG_ERR] & 2 ? WRITE : READ;
     control->pc = machine->gregs[REG_RIP];
     if (!control->stack_overflow) control->caller = *(uint64_t *)machine->gregs[REG_RSP] - 1;
@@ -229,28 +227,42 @@ void __ubsan_handle_type_mismatch_v1(const struct source_location *where, void *
     record_undefined(where, pointer ? MISALIGNED : "an access through a null pointer", __builtin_return_address(0));
 }
 
+/* The parent fills and reads the buffers only during this pause. Stopping the process pauses the kernel's threads too. */
+static void await_turn(void) {
+    if (!to_parent) {
+        raise(SIGSTOP);
+        return;
+    }
+    char turn = 0;
+    ssize_t moved = write(to_parent, &turn, 1);
+    if (moved == 1) {
+        do moved = read(from_parent, &turn, 1);
+        while (moved < 0 && errno == EINTR);
+    }
+    if (moved != 1) _exit(1); /* the parent is gone */
+}
+
 static void *serve(void *unused) {
     locals_end = __builtin_frame_address(0);
-    if (!confined) {
+    if (!in_worker) {
         if (!setjmp(abandon_call)) run_batch();
         return unused;
     }
     catch_signals();
     prepare_heap();
-    /* The parent fills and reads the buffers only while the whole process is stopped. */
     for (;;) {
-        raise(SIGSTOP);
+        await_turn();
         run_batch();
     }
 }
 
-/* Runs one batch, or if confined serves batches until it is killed. Returns nonzero if memory is short. */
-int uir_harness(struct control *shared, void *kernel_function, pool_function pool_run, long is_confined) {
-    control = shared, kernel = kernel_function, pool = pool_run, confined = is_confined;
+/* Runs one batch, or in a worker serves batches until it is killed. Returns nonzero if memory is short. */
+int uir_harness(struct control *shared, void *kernel_function, pool_function pool_run, long is_worker, long input, long output) {
+    control = shared, kernel = kernel_function, pool = pool_run;
+    in_worker = is_worker, from_parent = input, to_parent = output;
     control->memory_address = (uint64_t)control;
     control->kernel_address = (uint64_t)kernel;
-    watch(&statics, (char *)control, 0);
-    dl_iterate_phdr(watch_statics, 0);
+    watch(&statics, (char *)kernel + control->statics_offset, control->statics_bytes);
     const size_t bytes = stack_guard_bytes + STACK_BYTES + control->arena_bytes;
     stack_guard = mmap(0, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (stack_guard == MAP_FAILED) return 1;
@@ -260,8 +272,10 @@ int uir_harness(struct control *shared, void *kernel_function, pool_function poo
     pthread_t thread;
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
+#ifndef __APPLE__
     pthread_attr_setstacksize(&attributes, POOL_STACK_BYTES);
-    if (confined && control->threads > 1) pthread_setattr_default_np(&attributes);
+    if (in_worker && control->threads > 1) pthread_setattr_default_np(&attributes);
+#endif
     int failed = mprotect(stack, bytes - stack_guard_bytes, PROT_READ | PROT_WRITE) ||
                  pthread_attr_setstack(&attributes, stack, STACK_BYTES) ||
                  pthread_create(&thread, &attributes, serve, 0) || pthread_join(thread, 0);

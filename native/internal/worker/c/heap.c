@@ -1,7 +1,6 @@
 
-/* The heap of a confined kernel. An instrumented build's calls of malloc and its kin come here. Each of its first
+/* The heap of a kernel in a worker. An instrumented build's calls of malloc and its kin come here. Each of its first
  * blocks ends at a guard page, and is never used again once it is freed. */
-#include <errno.h>
 #include <stdlib.h>
 
 enum { GUARDED_BLOCKS = 1024, UNWRITTEN = 0x5e };

@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"github.com/uirjit/uirjit/compiler"
-	"github.com/uirjit/uirjit/native/internal/worker"
+	"github.com/uirjit/uirjit/native/internal/objfile"
 )
 
 //go:embed c/sampler.c
@@ -46,7 +46,7 @@ func (p *Profile) AddSamples(object, results []byte) (err error) {
 	if _, err := binary.Decode(results, binary.LittleEndian, taken); err != nil {
 		return err
 	}
-	code := readCode(worker.ReadELF(object))
+	code := readCode(objfile.ELF(object))
 	if len(code.rows) == 0 {
 		return unreadable
 	}

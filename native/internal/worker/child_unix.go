@@ -1,3 +1,5 @@
+//go:build linux || darwin
+
 package worker
 
 import (
@@ -5,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
+	"sync"
 	"syscall"
 	"time"
 
@@ -18,9 +22,11 @@ const startLimit = time.Minute
 
 // child is the parent's side of a worker process.
 type child struct {
-	cmd     *exec.Cmd
-	output  *jail.Output
-	pinning *pinning // nil unless it is timed
+	cmd      *exec.Cmd
+	output   *jail.Output
+	handover *handover
+	pinning  *pinning // nil unless it is timed
+	kill     func()   // ends its process group, once, so never after its number is free again
 }
 
 func (w *Worker) inChild(ctx context.Context, trusted *Runtime, shared *os.File, use func(*Worker) error) error {
@@ -46,21 +52,30 @@ func (w *Worker) inChild(ctx context.Context, trusted *Runtime, shared *os.File,
 		}
 		defer c.pinning.release()
 	}
-	files := append([]*os.File{shared, object}, runtimeFiles[:]...)
+	var pipes []*os.File
+	if c.handover, pipes, err = newHandover(); err != nil {
+		return cannotStart(err)
+	}
+	defer c.handover.close()
+	files := slices.Concat([]*os.File{shared, object}, runtimeFiles[:], pipes)
 	c.cmd, err = role.Start(w.setup(), files, func(cmd *exec.Cmd) {
 		cmd.Stdout, cmd.Stderr, cmd.WaitDelay = c.output, c.output, time.Second
-		cmd.SysProcAttr.Pdeathsig = syscall.SIGKILL
+		dieWithParent(cmd.SysProcAttr)
 	})
+	for _, pipe := range pipes {
+		pipe.Close()
+	}
 	if err != nil {
 		return cannotStart(err)
 	}
+	c.kill = sync.OnceFunc(func() { unix.Kill(-c.cmd.Process.Pid, unix.SIGKILL) })
 	defer c.end()
 	go func() {
 		select {
 		case <-ctx.Done():
 		case <-flooded:
 		}
-		c.cmd.Process.Kill()
+		c.kill()
 	}()
 
 	_, fault := c.await(startLimit, func() {})
@@ -99,25 +114,20 @@ func (w *Worker) setup() setup {
 }
 
 func (c *child) runBatch(_ context.Context, limit time.Duration) (time.Duration, *Fault) {
-	return c.await(limit, func() { c.cmd.Process.Signal(unix.SIGCONT) })
+	return c.await(limit, func() { c.handover.resume(c.cmd.Process) })
 }
 
 func (c *child) spreadThreads() { c.pinning.spread(c.cmd.Process.Pid) }
 
-// await times from just before begin until every thread of the process has stopped, or else says how it ended.
+// await times from just before begin until the process has paused, or else says how it ended.
 func (c *child) await(limit time.Duration, begin func()) (time.Duration, *Fault) {
-	const stopped = 5 // CLD_STOPPED
-	var info unix.Siginfo
-	err := error(unix.EINTR)
-	watchdog := time.AfterFunc(limit, func() { c.cmd.Process.Kill() })
+	watchdog := time.AfterFunc(limit, c.kill)
 	start := time.Now()
 	begin()
-	for err == unix.EINTR {
-		err = unix.Waitid(unix.P_PID, c.cmd.Process.Pid, &info, unix.WSTOPPED|unix.WEXITED|unix.WNOWAIT, nil)
-	}
+	paused := c.handover.await(c.cmd.Process)
 	elapsed := time.Since(start)
 	inTime := watchdog.Stop()
-	if inTime && err == nil && info.Code == stopped {
+	if inTime && paused {
 		return elapsed, nil
 	}
 	c.end()
@@ -136,7 +146,7 @@ func (c *child) await(limit time.Duration, begin func()) (time.Duration, *Fault)
 // end kills the process and waits for it. Its group holds others only where there is no seccomp to forbid them.
 func (c *child) end() {
 	if c.cmd.ProcessState == nil {
-		unix.Kill(-c.cmd.Process.Pid, unix.SIGKILL)
+		c.kill()
 		c.cmd.Wait()
 	}
 }

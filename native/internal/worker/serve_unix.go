@@ -1,8 +1,11 @@
+//go:build linux || darwin
+
 package worker
 
 import (
 	"errors"
 	"os"
+	"runtime"
 
 	"github.com/ebitengine/purego"
 	"golang.org/x/sys/unix"
@@ -15,7 +18,7 @@ const role reexec.Role[setup] = "uirjit-worker"
 
 func init() { role.Enter(serve) }
 
-// setup is what a worker process is told. Its files are the shared memory, the kernel, and the runtime's.
+// setup is what a worker process is told. Its files are the shared memory, the kernel, the runtime's and the handover's.
 type setup struct {
 	Entry              string
 	Size               int
@@ -26,6 +29,7 @@ type setup struct {
 
 // serve is the worker process's whole life.
 func serve(request setup, files []*os.File) error {
+	watchParent()
 	memory, err := mapShared(files[0], request.Size, unix.PROT_NONE)
 	if err != nil {
 		return err
@@ -41,12 +45,13 @@ func serve(request setup, files []*os.File) error {
 	if request.Timed {
 		populate(memory)
 	}
-	loaded, err := loadRuntime([2]*os.File(files[2:]))
+	loaded, err := loadRuntime([2]*os.File(files[2:4]))
 	if err != nil {
 		return err
 	}
-	// A descriptor that some ancestor left open would still be writable.
-	unix.CloseRange(uint(files[len(files)-1].Fd())+1, ^uint(0)>>1, 0)
+	if err := closeStrays(files[len(files)-1].Fd()); err != nil {
+		return err
+	}
 
 	var kernel uintptr
 	var loadErr error
@@ -56,8 +61,9 @@ func serve(request setup, files []*os.File) error {
 	}
 	control := controlIn(memory)
 	if loadErr == nil {
-		loadErr = loaded.call(control, kernel, true)
+		loadErr = loaded.call(control, kernel, true, files[4:]...)
 	}
+	runtime.KeepAlive(files) // a file that is collected closes
 	control.kernelAddress = 0
 	copy(control.text[:], loadErr.Error())
 	return nil

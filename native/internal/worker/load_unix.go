@@ -1,9 +1,10 @@
+//go:build linux || darwin
+
 package worker
 
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"strings"
 	"sync"
@@ -17,10 +18,13 @@ import (
 	"github.com/uirjit/uirjit/native/internal/reexec"
 )
 
-// open loads an object from a file in memory, which needs no disk that allows execution. The loader knows an object
-// by its path, so the file must stay open for as long as the object is loaded.
+// open loads an object. The file must stay open for as long as it is loaded.
 func open(file *os.File, mode int, symbol string) (handle, address uintptr, err error) {
-	path := fmt.Sprintf("/proc/self/fd/%d", file.Fd())
+	path, release, err := loadablePath(file)
+	if err != nil {
+		return 0, 0, err
+	}
+	defer release()
 	if handle, err = purego.Dlopen(path, purego.RTLD_NOW|mode); err == nil {
 		if address, err = purego.Dlsym(handle, symbol); err != nil {
 			purego.Dlclose(handle)
@@ -38,7 +42,7 @@ type loadedRuntime struct {
 	harness, pool uintptr
 }
 
-func (r Runtime) files() (files [2]*os.File, err error) {
+func (r *Runtime) files() (files [2]*os.File, err error) {
 	if files[0], err = reexec.File(r.harness); err == nil {
 		if files[1], err = reexec.File(r.pool); err != nil {
 			files[0].Close()
@@ -54,10 +58,14 @@ func loadRuntime(files [2]*os.File) (*loadedRuntime, error) {
 	return &loadedRuntime{files, harness, poolRun}, errors.Join(harnessErr, poolErr)
 }
 
-func (r *loadedRuntime) call(c *control, kernel uintptr, confined bool) error {
-	args := []uintptr{uintptr(unsafe.Pointer(c)), kernel, r.pool, 0}
-	if confined {
+// call runs one batch, or in a worker serves them for good. pipes are those of the worker's handover, if it has any.
+func (r *loadedRuntime) call(c *control, kernel uintptr, inWorker bool, pipes ...*os.File) error {
+	args := []uintptr{uintptr(unsafe.Pointer(c)), kernel, r.pool, 0, 0, 0}
+	if inWorker {
 		args[3] = 1
+	}
+	for i, pipe := range pipes {
+		args[4+i] = pipe.Fd()
 	}
 	if loader.Call(r.harness, args) != 0 {
 		return errors.New("no memory for the kernel's stack")

@@ -1,3 +1,5 @@
+//go:build linux || darwin
+
 package reexec
 
 import (
@@ -7,8 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"syscall"
-
-	"golang.org/x/sys/unix"
 )
 
 // Role is a job that a new process does with a request of type T. Its value is that process's argv[0].
@@ -58,45 +58,35 @@ func (r Role[T]) Start(request T, files []*os.File, prepare func(*exec.Cmd)) (*e
 		return nil, err
 	}
 	defer input.Close()
+	self, err := executable()
+	if err != nil {
+		return nil, err
+	}
 	cmd := &exec.Cmd{
-		Path:        "/proc/self/exe",
+		Path:        self,
 		Args:        []string{string(r)},
 		Env:         []string{"GOMAXPROCS=1"},
 		ExtraFiles:  append([]*os.File{input}, files...),
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}
-	if path, ok := os.LookupEnv("LD_LIBRARY_PATH"); ok {
-		cmd.Env = append(cmd.Env, "LD_LIBRARY_PATH="+path)
+	for _, name := range inherited {
+		if value, ok := os.LookupEnv(name); ok {
+			cmd.Env = append(cmd.Env, name+"="+value)
+		}
 	}
 	prepare(cmd)
 	return cmd, cmd.Start()
 }
 
-// File returns a file in memory that holds contents and that nobody can change.
+// File returns a file with no name that holds contents, and that on Linux nobody can change.
 func File(contents []byte) (*os.File, error) {
-	return sealedFile(unix.F_SEAL_WRITE, func(f *os.File) error {
+	return anonymousFile(true, func(f *os.File) error {
 		_, err := f.WriteAt(contents, 0)
 		return err
 	})
 }
 
-// SharedMemory returns a file of zeros in memory. Its size is sealed, or one process could shrink it under the other.
+// SharedMemory returns a file of zeros with no name.
 func SharedMemory(size int) (*os.File, error) {
-	return sealedFile(0, func(f *os.File) error { return f.Truncate(int64(size)) })
-}
-
-func sealedFile(seals int, fill func(*os.File) error) (*os.File, error) {
-	fd, err := unix.MemfdCreate("uirjit", unix.MFD_CLOEXEC|unix.MFD_ALLOW_SEALING)
-	if err != nil {
-		return nil, os.NewSyscallError("memfd_create", err)
-	}
-	f := os.NewFile(uintptr(fd), "memory")
-	if err = fill(f); err == nil {
-		_, err = unix.FcntlInt(uintptr(fd), unix.F_ADD_SEALS, seals|unix.F_SEAL_GROW|unix.F_SEAL_SHRINK|unix.F_SEAL_SEAL)
-	}
-	if err != nil {
-		f.Close()
-		return nil, err
-	}
-	return f, nil
+	return anonymousFile(false, func(f *os.File) error { return f.Truncate(int64(size)) })
 }
