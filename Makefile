@@ -19,15 +19,19 @@ MEASURE     := go test ./bench/grade -count 1 -timeout 0 -v -run TestMeasure
 PYPROJECT    := bench/versus/pyproject.toml
 OTHER_PYTHON := testdata/mycc docs/examples/test_mycc.py
 
-.PHONY: run build bench bench-go versus chart install dist clean help
+.PHONY: run build build-arm64 bench bench-go versus chart install dist clean help
 .PHONY: test test-modes test-clang test-gcc11 test-languages fuzz planted-bugs prove-math mutants test-install conformance conformance-verify conformance-arm64 lint lint-python apidiff cross
 .PHONY: measure-targets measure-repeat measure-busy measure-class measure-scale autograder
+.PHONY: test-portable test-macos-build test-gvisor test-arm64
 
 run: build ## verify and time the embedded workloads; ARGS are passed on
 	$(UIRJIT) bench $(ARGS)
 
 build: ## build bin/uirjit
 	go build -o $(UIRJIT) ./cmd/uirjit
+
+build-arm64:
+	CGO_ENABLED=0 GOOS=linux GOARCH=arm64 go build -o $(UIRJIT)-arm64 ./cmd/uirjit
 
 test: ## run the tests
 	go test ./...
@@ -46,6 +50,20 @@ test-gcc11: ## run the tests with GCC11, the oldest gcc that uirjit supports, as
 
 test-languages: ## grade a class with every packaging, Go and Rust included; needs cargo and npm
 	go test ./bench/grade -run 'TestEveryPackaging|TestGoBuildsShare' -count 1 -v -all-languages
+
+test-portable: ## run on Linux the unconfined worker that macOS uses
+	go vet -tags portable ./...
+	go test -tags portable ./native/sandbox ./native/cscan ./native/verify
+	go test -tags portable ./cmd/uirjit -run 'TestScripts/^(portable|no_worker|doctor|verify.*|bench_c|test_(contract|edition2|threads))$$'
+
+test-macos-build: ## build the worker and the test kernels for macOS, and judge them by the rules; needs clang, lld and ZIG_LIB
+	ZIG_LIB="$(ZIG_LIB)" go test ./native/verify -count 1 -run TestBuildingForMacOS -macos-cc "$(CURDIR)/.ci/macos-cc"
+
+test-gvisor: build ## run doctor, verify and grade --trust under gVisor; needs runsc, and root
+	runsc --network=none do .ci/test-commands $(UIRJIT) </dev/null 2>&1 | awk '{ print } END { exit $$0 != "all passed" }'
+
+test-arm64: build-arm64 ## run the same commands on linux/arm64, under qemu-user; needs Linux 6.7 and what conformance-arm64 needs
+	.ci/with-arm64 .ci/test-commands $(UIRJIT)-arm64
 
 fuzz: ## try PROGRAMS random programs of each edition and as many random sizes from SEED on, then fuzz the parser for FUZZTIME
 	go test ./native/internal/randprog -run TestNativeCodeAgrees -timeout 0 -v -programs $(PROGRAMS) -builds $(BUILDS) -seed $(SEED)
@@ -72,8 +90,7 @@ conformance: build ## check the CASES of an EDITION with the check.py in the fol
 conformance-verify: build ## check that our plain C for each of them passes `uirjit verify`
 	UIRJIT_EDITION=$(EDITION) .ci/verify-rendered $(UIRJIT) $(CASES)
 
-conformance-arm64: ## check them on linux/arm64; needs qemu-user, gcc-aarch64-linux-gnu and libc6-dev-arm64-cross
-	CGO_ENABLED=0 GOOS=linux GOARCH=arm64 go build -o $(UIRJIT)-arm64 ./cmd/uirjit
+conformance-arm64: build-arm64 ## check them on linux/arm64; needs qemu-user, gcc-aarch64-linux-gnu and libc6-dev-arm64-cross
 	.ci/uirjit-arm64 version
 	python3 $(CONFORMANCE)/check.py .ci/uirjit-arm64 $(CASES) --edition $(EDITION) $(ARGS)
 
