@@ -126,6 +126,8 @@ func columnsOf(cells []string) []column {
 var (
 	// What a spreadsheet makes of a long number, having lost its last digits.
 	rounded = regexp.MustCompile(`^\d[.,]\d+E\+\d+$`)
+	// What a data frame makes of a whole number, in a column that has gaps.
+	withPoint = regexp.MustCompile(`^(\d+)[.,]0$`)
 	// Canvas has these among its students.
 	notAStudent = regexp.MustCompile(`^(pointspossible|studenttest|teststudent)$`)
 )
@@ -151,7 +153,7 @@ func (r *Roster) read(reader *csv.Reader) (line int, err error) {
 			return line, err
 		}
 		sameInAnotherSection := func(other Student) bool { other.Section = s.Section; return other == s }
-		if s.Label() != "" && !notAStudent.MatchString(squash(s.Name)) && !slices.ContainsFunc(r.Students, sameInAnotherSection) {
+		if squash(s.Label()) != "" && !notAStudent.MatchString(squash(s.Name)) && !slices.ContainsFunc(r.Students, sameInAnotherSection) {
 			r.Students = append(r.Students, s)
 		}
 	}
@@ -174,5 +176,6 @@ func studentOf(columns []column, cells []string) (Student, error) {
 	if of[firstName] != "" && of[lastName] == "" && of[name] != "" && !strings.Contains(of[name], of[firstName]) { // "Name" is the surname
 		full = of[firstName] + " " + of[name]
 	}
-	return Student{full, of[id], of[number], of[login], of[email], of[identifier], of[section], of[submission]}, nil
+	whole := func(code string) string { return withPoint.ReplaceAllString(code, "$1") }
+	return Student{full, whole(of[id]), whole(of[number]), of[login], of[email], of[identifier], of[section], of[submission]}, nil
 }

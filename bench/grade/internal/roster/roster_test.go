@@ -30,6 +30,8 @@ func TestEveryWayOfSavingGivesTheSameClass(t *testing.T) {
 		"tabs":              "Name\tID\tEmail\nÜnal, A\t007\ta@example.edu\nStudent B\t8\tb@example.edu\n",
 		"title, empty rows": "Compilers class list,,\n,,\n" + strings.ReplaceAll(clean, "\n", ",\n,,,\n"),
 		"spaces":            " Name , ID , Email \n\"Ünal,  A\", 007 , a@example.edu\nStudent\u00a0B , 8, b@example.edu \n",
+		"a data frame's":    strings.ReplaceAll(clean, ",8,", ",8.0,"),
+		"a rule beneath":    clean + "-----,--,\n",
 		"two lists joined":  clean + clean,
 	} {
 		if diff := cmp.Diff(want, parse(t, source).Students); diff != "" {

@@ -13,17 +13,17 @@ import (
 // Line spells out as escapes whatever could move a cursor, reorder the display or end the line.
 func Line(s string) string {
 	var out strings.Builder
-	for len(s) > 0 {
+	for previous := rune(0); len(s) > 0; {
 		r, size := utf8.DecodeRuneInString(s)
 		switch {
 		case r == utf8.RuneError && size == 1:
 			fmt.Fprintf(&out, `\x%02x`, s[0])
-		case unicode.IsGraphic(r):
+		case unicode.IsGraphic(r), unicode.Is(unicode.Join_Control, r) && previous > unicode.MaxLatin1: // as in Persian names
 			out.WriteRune(r)
 		default:
 			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		}
-		s = s[size:]
+		s, previous = s[size:], r
 	}
 	return out.String()
 }

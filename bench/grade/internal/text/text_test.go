@@ -30,3 +30,9 @@ func TestBlockKeepsBothEnds(t *testing.T) {
 		t.Errorf("got %d bytes:\n%s", len(got), got)
 	}
 }
+
+func TestJoinersStayWhereTheySpell(t *testing.T) {
+	if got := Line("ی\u200cر a\u200cb"); got != "ی\u200cر a\\u200cb" {
+		t.Errorf("got %q", got)
+	}
+}
