@@ -61,6 +61,9 @@ func Class(ctx context.Context, s *Suite, submissions []string, out string, opti
 	if err := c.begin(ctx, intake.Submissions, out, submissions); err != nil {
 		return nil, err
 	}
+	if err := c.enrol(); err != nil {
+		return nil, err
+	}
 	c.started = time.Now()
 	c.report()
 	var waiting []*student
@@ -81,7 +84,7 @@ func Class(ctx context.Context, s *Suite, submissions []string, out string, opti
 	}
 	// The students who were not named get the present rubric too.
 	standings, err := c.office.gather(func(r *record) *Suite {
-		if r.Suite.Name == s.name() && !s.isForeign(r) {
+		if r.Suite.Name == s.name() || r.Origin != nil && s.origin != nil && r.Origin.Path == s.origin.Path {
 			return s
 		}
 		return nil
@@ -143,6 +146,19 @@ func (c *class) begin(ctx context.Context, found []submission.Submission, out st
 	}
 	c.conditions.Uirjit, c.conditions.Build, c.conditions.Run = c.options.Version, c.policy.Form.Build, c.policy.Form.Run
 	return c.survey(ctx)
+}
+
+// enrol gives each new student an empty record, so that after an interruption nobody seems to have sent nothing.
+func (c *class) enrol() error {
+	for _, s := range c.students {
+		if !exists(s.folder.file(recordFile)) {
+			empty, _ := c.resume(s, &record{})
+			if err := s.folder.replace(empty); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // open builds a submission, and finds out its edition unless that is known.
@@ -253,7 +269,7 @@ func (c *class) finish(ctx context.Context, s *student) error {
 	}
 	r.Complete = true
 	// The feedback goes first, so that a complete record always has it.
-	if err := c.office.writeFeedback(c.office.newRow(s.Name, r)); err != nil {
+	if err := c.office.writeFeedback(c.office.adjusted(c.office.newRow(s.Name, r))); err != nil {
 		return err
 	} else if err := errors.Join(s.folder.replace(r), c.tellGradescope(s)); err != nil {
 		return err

@@ -1,10 +1,14 @@
 package grade
 
 import (
+	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/uirjit/uirjit/compiler"
 )
 
 // run grades the course's whole suite, and counts the tests that were run.
@@ -66,6 +70,13 @@ func TestEveryAttemptIsKeptWithItsC(t *testing.T) {
 	if _, err := c.run(ClassOptions{Again: []string{"hold"}}, "class/fast"); err == nil || !strings.Contains(err.Error(), "holds") {
 		t.Errorf("got %v, want the test's name suggested", err)
 	}
+
+	writeFile(t, right, c.root, "class/fast/double.c")
+	standings, err := Class(t.Context(), c.suite(""), []string{c.root + "/class/fast"}, c.out, ClassOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	holds(t, strings.Join(standings.Warnings, "\n"), "the files of an earlier attempt")
 }
 
 func TestAnotherSuiteDropsNothing(t *testing.T) {
@@ -105,6 +116,84 @@ func TestGatheringScoresByThePresentRubric(t *testing.T) {
 	writeFile(t, "%a = assert 2 2", c.root, "suite/new.uir")
 	holds(t, strings.Join(gather(t, c.out).Warnings, "\n"), "some tests are new")
 	c.mustRun(ClassOptions{}, "class/fast", 1)
+}
+
+func TestAForgottenFlagChangesNothing(t *testing.T) {
+	c := untimed(t)
+	writeFile(t, "[tests.double]\nhidden = true", c.root, "other.toml")
+	writeFile(t, "# size: n=2\n%a = assert {n} {n}", c.root, "suite/sized.uir")
+	given := SuiteOptions{Rubric: c.root + "/other.toml", Sizes: &compiler.Sizes{"n": 3}}
+	grade := func(options SuiteOptions) error {
+		s, err := options.Load(t.Context(), c.root+"/suite")
+		if err == nil {
+			_, err = Class(t.Context(), s, []string{c.root + "/class/fast"}, c.out, ClassOptions{})
+		}
+		return err
+	}
+	if err := grade(given); err != nil {
+		t.Fatal(err)
+	}
+	stored := readFile(t, c.out, "fast", resultsFile)
+	for _, options := range []SuiteOptions{{Rubric: given.Rubric}, {Sizes: given.Sizes}} {
+		if err := grade(options); err == nil || !strings.Contains(err.Error(), "--suite and --rubric and --size") {
+			t.Errorf("got %v with only %+v", err, options)
+		}
+	}
+	same(t, readFile(t, c.out, "fast", resultsFile), stored)
+}
+
+func TestAnEditOfTheSuiteCanBeUndone(t *testing.T) {
+	c := untimed(t)
+	c.mustRun(ClassOptions{}, "class/fast", 2)
+	writeFile(t, "[tests.holds]\nweight = 5\n[tests.double]\ntarget = 2\nhidden = true", c.root, "suite/rubric.toml")
+	gather(t, c.out)
+	same(t, c.expect("fast", 6).Tests[0].Visibility, "hidden")
+	writeFile(t, "", c.root, "suite/rubric.toml")
+	gather(t, c.out)
+	same(t, c.expect("fast", 2).Tests[0].Visibility, "visible")
+}
+
+func TestASuiteIsFollowedToItsNewPlace(t *testing.T) {
+	c := untimed(t)
+	c.mustRun(ClassOptions{}, "class/fast", 2)
+	if err := os.Rename(c.root+"/suite", c.root+"/moved"); err != nil {
+		t.Fatal(err)
+	}
+	holds(t, strings.Join(gather(t, c.out).Warnings, "\n"), "where their suite is now")
+	s, err := LoadSuite("", c.root+"/moved")
+	if err == nil {
+		_, err = GatherOptions{Suite: s}.Gather(t.Context(), c.out)
+	}
+	writeFile(t, "[tests.holds]\nweight = 5", c.root, "moved/rubric.toml")
+	if err == nil {
+		s, err = LoadSuite("", c.root+"/moved/")
+	}
+	if err == nil {
+		_, err = Class(t.Context(), s, []string{c.root + "/class/wrong"}, c.out, ClassOptions{})
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	c.expect("fast", 6)
+}
+
+func TestAnInterruptionGivesNobodyZero(t *testing.T) {
+	c := untimed(t)
+	writeFile(t, "login\nfast\nwrong", c.root, "roster.csv")
+	c.mustRun(ClassOptions{Roster: c.root + "/roster.csv"}, "class/wrong", 2)
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	_, err := Class(ctx, c.suite(""), []string{c.root + "/class/fast"}, c.out, ClassOptions{Report: func(Progress) { interrupt() }})
+	if !errors.Is(err, context.Canceled) {
+		t.Fatal(err)
+	}
+	holds(t, strings.Join(gather(t, c.out).Warnings, "\n"), "named again: fast")
+	same(t, columns(t, c.out, moodleFile, "Username", "Grade"), "fast|\nwrong|0")
+	writeFile(t, "", c.root, "class/fast/README")
+	c.mustRun(ClassOptions{}, "class/fast", 2)
+	if attempts := folder(c.out + "/fast").attempts(); len(attempts) > 0 {
+		t.Errorf("an empty record was kept as %q", attempts)
+	}
 }
 
 func TestAProvisionalSpeedIsTimedAgain(t *testing.T) {

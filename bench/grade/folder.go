@@ -10,6 +10,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 
 	"github.com/uirjit/uirjit/bench/grade/internal/atomicfile"
 )
@@ -42,7 +43,7 @@ func (f folder) replace(r *record) error {
 	atomicfile.RemovePartials(f.file(resultsFile))
 	switch old, err := readRecord(string(f)); {
 	case errors.Is(err, fs.ErrNotExist):
-	case errors.Is(err, errDamaged), err == nil && (old.Submission != r.Submission || r.supersedes(old)):
+	case errors.Is(err, errDamaged), err == nil && len(old.Tests) > 0 && (old.Submission != r.Submission || r.supersedes(old)):
 		if err := f.keepAttempt(); err != nil {
 			return err
 		}
@@ -62,6 +63,14 @@ func (f folder) attempts() (files []string) {
 		}
 		files = append(files, attemptFile(number))
 	}
+}
+
+// hasAttemptOf reports whether an earlier record is of the submission with this hash.
+func (f folder) hasAttemptOf(hash string) bool {
+	return hash != "" && slices.ContainsFunc(f.attempts(), func(file string) bool {
+		contents, _ := os.ReadFile(f.file(file))
+		return bytes.Contains(contents, []byte(hash))
+	})
 }
 
 func (f folder) keepAttempt() error {

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uirjit/uirjit/bench/grade/internal/roster"
 	"github.com/uirjit/uirjit/bench/grade/internal/text"
 )
 
@@ -49,7 +48,9 @@ func (o GatherOptions) Gather(ctx context.Context, out string) (*Standings, erro
 		key := fmt.Sprint(*r.Origin)
 		if _, tried := loaded[key]; !tried {
 			var err error
-			if loaded[key], err = r.Origin.load(ctx); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			if loaded[key], err = r.Origin.load(ctx); errors.Is(err, fs.ErrNotExist) {
+				unloadable = append(unloadable, text.Line("the records keep their scores until --suite and any --rubric say where their suite is now: "+err.Error()))
+			} else if err != nil {
 				unloadable = append(unloadable, text.Line("the records keep their scores, since their suite cannot be loaded: "+err.Error()))
 			}
 		}
@@ -80,7 +81,7 @@ type gathering struct {
 	warnings  []string
 	unclaimed bool // some submission is not known to be any student's
 
-	stale, foreign []string
+	stale, foreign, interrupted []string
 }
 
 // gather scores each record by the suite that suiteOf gives it, unless that is nil.
@@ -100,9 +101,15 @@ func (o *office) gather(suiteOf func(*record) *Suite) (*Standings, error) {
 	if len(g.rows) == 0 {
 		return nil, nothingToGather(o.dir)
 	}
+	g.disownStrangers()
+	for _, w := range g.rows {
+		if err := g.writeFeedback(g.adjusted(w)); err != nil {
+			return nil, err
+		}
+	}
 	g.review()
 	g.callRoll()
-	g.warnOf(o.adjustments.Unused(), "%s names nobody in the class with", adjustmentsFile)
+	g.reviewAdjustments()
 	if err := errors.Join(g.writeSheets(), g.writePages()); err != nil {
 		return nil, err
 	}
@@ -123,20 +130,20 @@ func (g *gathering) read(name string, suiteOf func(*record) *Suite) error {
 	case err != nil:
 		return err
 	case !r.Complete:
-		g.warn("%s is left out: its grading was interrupted, and resumes when it is named again", name)
+		g.interrupted = append(g.interrupted, name)
 	default:
 		if r, err = g.rescore(name, r, suiteOf(r)); err != nil {
 			return err
 		}
 		g.rows = append(g.rows, g.newRow(name, r))
-		return g.writeFeedback(g.rows[len(g.rows)-1])
+		return nil
 	}
 	g.unclaimed = true
 	return nil
 }
 
 func (g *gathering) rescore(name string, r *record, s *Suite) (*record, error) {
-	if s == nil || s.identity().SHA256 == r.Suite.SHA256 {
+	if s == nil {
 		return r, nil
 	} else if s.isForeign(r) {
 		g.foreign = append(g.foreign, name)
@@ -147,42 +154,6 @@ func (g *gathering) rescore(name string, r *record, s *Suite) (*record, error) {
 		g.stale = append(g.stale, name)
 	}
 	return scored, g.folderOf(name).replace(scored)
-}
-
-// callRoll adds the students who sent nothing, and warns of each submission that the roster leaves in doubt.
-func (g *gathering) callRoll() {
-	if g.roster == nil {
-		return
-	}
-	const remedy = `write its name in a column "submission" of the roster`
-	sent, most := map[*roster.Student][]string{}, 0.0
-	for _, w := range g.rows {
-		var labels []string
-		for _, s := range w.candidates {
-			labels = append(labels, s.Label())
-		}
-		switch most = max(most, w.MaxScore); len(labels) {
-		case 0:
-			g.warn("%s is no student's in the roster, so it is in no export: %s", w.Submission, remedy)
-		case 1:
-			sent[w.candidates[0]] = append(sent[w.candidates[0]], w.Submission)
-		default:
-			g.warn("%s may be of %s, so it is in no export: %s", w.Submission, strings.Join(labels, " or of "), remedy)
-		}
-		g.unclaimed = g.unclaimed || len(labels) != 1
-	}
-	absent := 0
-	for i := range g.roster.Students {
-		if s := &g.roster.Students[i]; len(sent[s]) == 0 {
-			w := g.absentRow(s)
-			w.MaxScore, g.rows, absent = most, append(g.rows, w), absent+1
-		} else if len(sent[s]) > 1 {
-			g.warn("%s has sent %s, so the exports have no grade: choose one, and %s", s.Label(), strings.Join(sent[s], " and "), remedy)
-		}
-	}
-	if g.unclaimed && absent > 0 {
-		g.warn("until every submission has its student, the exports leave blank those who seem to have sent nothing")
-	}
 }
 
 func (g *gathering) ranked() []*row {
@@ -231,7 +202,8 @@ func (g *gathering) review() {
 	}
 	g.baselines = conditions.baselines()
 	g.warnOf(slices.Sorted(maps.Keys(skipped)), "tests of weeks that uirjit does not support are skipped, and count for nobody")
-	g.warnOf(g.foreign, "these are of another suite, or of tests that this one no longer has, and keep their scores")
+	g.warnOf(g.interrupted, "these are left out, since their grading was interrupted, and resumes when they are named again")
+	g.warnOf(g.foreign, "these are of another suite or rubric, or of tests that this one no longer has, and keep their scores")
 	g.warnOf(g.stale, "some tests are new or have changed, and are run only when these submissions are named again")
 	g.warnOf(unstarted, "these never started, so their scores say nothing of their work (%s has the causes)", classPage)
 	g.warnOf(provisional, "these scores are provisional, and are timed again when their submissions are next named, best on an idle machine")

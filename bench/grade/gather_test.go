@@ -149,3 +149,19 @@ func TestPagesKeepTextAndSecrets(t *testing.T) {
 	gather(t, out)
 	same(t, readFile(t, out, leaderboardPage), board)
 }
+
+func TestANamesakeGetsNeitherGradeNorAdjustment(t *testing.T) {
+	out := t.TempDir()
+	for name, id := range map[string]string{"twin_1": "1", "twin_2": "2", "absent_9": "9"} {
+		plant(t, out, name, `"complete": true`, `"complete": true, "sender": {"id": "`+id+`", "name": "`+name[:len(name)-2]+`"}`)
+	}
+	writeFile(t, "[students.Twin]\nscore = 0\n[students.2]\nscore = 1", out, adjustmentsFile)
+	standings := gatherWith(t, out, "name,id\nTwin,1\nTwin,2\nAbsent,3")
+	same(t, columns(t, out, canvasFile, "ID", "suite"), "|4\n1|4\n2|1\n3|")
+	holds(t, strings.Join(standings.Warnings, "\n"), "absent_9 is no student's", "a submission's name for: Twin")
+
+	gatherWith(t, out, "name,id,submission\nTwin,1\nTwin,2\nAbsent,3,absent_9")
+	same(t, columns(t, out, canvasFile, "ID", "suite"), "|4\n1|4\n2|1\n3|4")
+	gatherWith(t, out, "name,id\nAbsent,70\nOther,80") // the school's own IDs
+	same(t, columns(t, out, canvasFile, "ID", "suite"), "|4\n70|4\n80|")
+}

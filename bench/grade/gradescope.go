@@ -117,7 +117,7 @@ func (c *class) tellGradescope(s *student) error {
 	if c.options.Gradescope == "" {
 		return nil
 	}
-	w := c.office.newRow(s.Name, s.record)
+	w := c.office.adjusted(c.office.newRow(s.Name, s.record))
 	w.alias = ""
 	results := w.feedback()
 	for _, t := range c.tests {

@@ -105,8 +105,10 @@ func newJudge(ctx context.Context, s *Suite, options Options, confineCompilers b
 	if len(missing) > 0 && (confineCompilers || slices.ContainsFunc(j.tests, func(t *test) bool { return t.Render })) {
 		j.notice("not checked: confinement: this system lacks %s", strings.Join(missing, "; and "))
 	}
-	if s.loaded.Note != "" {
-		j.notice("%s", s.loaded.Note)
+	for _, note := range []string{s.loaded.Note, s.loaded.Overlooked} {
+		if note != "" {
+			j.notice("%s", note)
+		}
 	}
 	if options.Baseline != "" {
 		baseline, err := submission.Command(options.Baseline)

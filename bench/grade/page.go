@@ -144,7 +144,7 @@ func (g *gathering) studentView(who person, w *row) studentView {
 	return view
 }
 
-// A leaderboardView has no name, no hidden test and no adjustment.
+// A leaderboardView has no name, no hidden test and no adjustment of a total.
 type leaderboardView struct {
 	Title  string
 	Places []place

@@ -62,15 +62,15 @@ func TestVersion1RecordIsRead(t *testing.T) {
 
 func TestGatherWarns(t *testing.T) {
 	for want, edit := range map[string][]string{
-		"CPUs differ":                {`"cpu": "`, `"cpu": "another `},
-		"C compilers differ":         {`"cc": "`, `"cc": "another `},
-		"suites differ":              {`"sha256": "`, `"sha256": "0`},
-		"thread counts differ":       {`"threads": 1`, `"threads": 2`},
-		"baselines differ":           {"version 1", "version 2"},
-		"without full confinement":   {`"confined": true`, `"confined": false`},
-		"b is left out: its grading": {`"complete": true`, `"complete": false`},
-		"b is left out until":        {"]", ""},
-		"the record is damaged":      {`"run": 0`, `"run": 7`},
+		"CPUs differ":              {`"cpu": "`, `"cpu": "another `},
+		"C compilers differ":       {`"cc": "`, `"cc": "another `},
+		"suites differ":            {`"sha256": "`, `"sha256": "0`},
+		"thread counts differ":     {`"threads": 1`, `"threads": 2`},
+		"baselines differ":         {"version 1", "version 2"},
+		"without full confinement": {`"confined": true`, `"confined": false`},
+		"named again: b":           {`"complete": true`, `"complete": false`},
+		"b is left out until":      {"]", ""},
+		"the record is damaged":    {`"run": 0`, `"run": 7`},
 	} {
 		out := t.TempDir()
 		plant(t, out, "a")

@@ -1,12 +1,14 @@
 package grade
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
 	"github.com/uirjit/uirjit/bench/grade/internal/rubric"
 	"github.com/uirjit/uirjit/bench/grade/internal/submission"
+	"github.com/uirjit/uirjit/bench/grade/internal/text"
 	"github.com/uirjit/uirjit/bench/grade/internal/tomlfile"
 )
 
@@ -35,6 +37,10 @@ func (c *class) survey(ctx context.Context) error {
 		} else if len(old.Tests) > 0 && old.Suite.SHA256 != c.identity.SHA256 {
 			changed++
 		}
+		if len(old.Tests) > 0 && !s.made(old) && s.folder.hasAttemptOf(s.hash) {
+			c.warnings = append(c.warnings, text.Line(fmt.Sprintf("%q has the files of an earlier attempt, and now counts in place of a later one: "+
+				"if that is a mistake, name the newer download", s.Path)))
+		}
 		if err := c.recallEdition(ctx, s, old); err != nil {
 			return err
 		}
@@ -50,11 +56,15 @@ func (c *class) survey(ctx context.Context) error {
 
 func (c *class) refuseToDrop(s *student, old *record) error {
 	was, is := fmt.Sprintf("%q", old.Suite.Name), fmt.Sprintf("%q", c.suite.name())
-	if old.Origin != nil && old.Origin.Path != "" {
-		was = fmt.Sprintf("%q", old.Origin.Path)
+	from, flags := cmp.Or(old.Origin, &origin{}), "--suite"
+	if from.Path != "" {
+		was = fmt.Sprintf("%q", from.Path)
 	}
-	if old.Origin != nil && old.Origin.Rubric != "" {
-		was += fmt.Sprintf(" with the rubric %q", old.Origin.Rubric)
+	if from.Rubric != "" {
+		was, flags = was+fmt.Sprintf(" with the rubric %q", from.Rubric), flags+" and --rubric"
+	}
+	if len(from.Sizes) > 0 {
+		was, flags = was+" at the sizes "+from.Sizes.String(), flags+" and --size"
 	}
 	if c.suite.embedded() {
 		is = "the embedded suite"
@@ -63,13 +73,17 @@ func (c *class) refuseToDrop(s *student, old *record) error {
 		is += fmt.Sprintf(", which has no test %q", missing)
 	}
 	return fmt.Errorf("the results in %q are of the suite %s, and this run would drop them for %s\n"+
-		"hint: name their suite with --suite, choose another --out, or pass --new-suite to keep them only as earlier attempts", s.folder, was, is)
+		"hint: name their suite with %s, choose another --out, or pass --new-suite to keep them only as earlier attempts", s.folder, was, is, flags)
 }
 
 // isForeign tells another suite from this one with some tests or terms edited.
 func (s *Suite) isForeign(r *record) bool {
 	if len(r.Tests) == 0 || r.Suite.SHA256 == s.identity().SHA256 {
 		return false
+	}
+	// Without its rubric, a suite would show its hidden tests.
+	if o := r.Origin; o != nil && (o.Rubric != "" && s.rubric == "" || len(o.Sizes) > 0 && len(s.sizes) == 0) {
+		return true
 	}
 	elsewhere := r.Suite.Name != s.name()
 	if r.Origin != nil && s.origin != nil {
@@ -171,8 +185,10 @@ func (s *Suite) rescored(r *record) (scored *record, due int) {
 	}
 	for _, c := range s.loaded.Cases {
 		switch i, known := place[c.Name]; {
-		case !known || !r.Tests[i].answers(readTest(c)):
+		case !known:
 			due++
+		case !r.Tests[i].answers(readTest(c)): // it keeps its score, but must not stay in view
+			due, scored.Tests[i].Hidden, scored.Tests[i].Reveal = due+1, c.Hidden, c.Reveal
 		case r.Tests[i].Status != Skipped:
 			scored.Tests[i] = r.Tests[i].under(readTest(c))
 		}

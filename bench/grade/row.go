@@ -24,19 +24,17 @@ type row struct {
 	alias      string
 }
 
+// newRow finds out whose a record is. The row has no total until it is adjusted.
 func (o *office) newRow(submission string, r *record) *row {
 	w := &row{Standing: Standing{Submission: submission}, record: r.rejudged(), alias: o.alias(submission)}
 	if o.roster != nil {
 		w.candidates = o.roster.Find(submission, r.Sender.ID, r.Sender.Email, r.Sender.Name)
 	}
-	w.adjust(o.adjustments)
 	return w
 }
 
 func (o *office) absentRow(student *roster.Student) *row {
-	w := &row{record: &record{}, candidates: []*roster.Student{student}}
-	w.adjust(o.adjustments)
-	return w
+	return o.adjusted(&row{record: &record{}, candidates: []*roster.Student{student}})
 }
 
 // student is empty unless the roster shows who it is.
@@ -47,10 +45,10 @@ func (w *row) student() roster.Student {
 	return *w.candidates[0]
 }
 
-func (w *row) adjust(adjustments adjust.File) {
+func (o *office) adjusted(w *row) *row {
 	s := w.student()
 	w.Student, w.graded = s.Label(), Sum(w.record.results()).Score
-	w.adjustment = adjustments.For(w.record.Sender.Late, w.Submission, s.Email, s.Login, s.Number, s.ID, s.Label())
+	w.adjustment = o.adjustments.For(w.record.Sender.Late, append([]string{w.Submission}, slices.DeleteFunc(namesOf(s), o.isShared)...)...)
 	for i := range w.record.Tests {
 		e := &w.record.Tests[i]
 		score, overridden := w.adjustment.Tests[e.Test]
@@ -73,6 +71,7 @@ func (w *row) adjust(adjustments adjust.File) {
 	if w.Score != w.graded {
 		w.Remark = strings.TrimPrefix(w.Remark+", adjusted from "+decimal(w.graded), ", ")
 	}
+	return w
 }
 
 const final = "final"

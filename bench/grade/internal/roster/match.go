@@ -35,6 +35,9 @@ func (r *Roster) Find(submission string, clues ...string) (candidates []*Student
 	return candidates
 }
 
+// Knows reports whether a clue fits any student.
+func (r *Roster) Knows(clue string) bool { return len(r.fitting(clue)) > 0 }
+
 func (r *Roster) fitting(clue string) (students []*Student) {
 	if r.byKey == nil {
 		r.index()

@@ -35,12 +35,14 @@ type Suite struct {
 	Cases         []*Case
 	rubric.Course        // its Edition is 0 for the embedded suite, if nothing chose one
 	Note          string // how the edition was chosen, if the user should know
+	Overlooked    string // says that a rubric in a subfolder does not apply; usually empty
 }
 
 type loader struct {
 	Options
 	rubricEditions map[compiler.Edition]string // a rubric file that names each
 	build, run     string
+	overlooked     string
 }
 
 func newLoader(options Options) *loader {
@@ -58,7 +60,7 @@ func Load(ctx context.Context, paths []string, options Options) (*Suite, error) 
 	if cases, err = fill(cases, options.Sizes, len(paths) == 0); err != nil {
 		return nil, err
 	}
-	s := &Suite{Cases: cases, Course: rubric.Course{Edition: options.Edition, Build: l.build, Run: l.run}}
+	s := &Suite{Cases: cases, Course: rubric.Course{Edition: options.Edition, Build: l.build, Run: l.run}, Overlooked: l.overlooked}
 	if s.Edition == 0 && len(l.rubricEditions) > 1 {
 		return nil, fmt.Errorf("the suite mixes two editions: %s names the first, and %s the second. Run them apart",
 			l.rubricEditions[compiler.FirstEdition], l.rubricEditions[compiler.SecondEdition])
@@ -149,6 +151,9 @@ func (l *loader) loadFolder(files fs.FS, root string) ([]*Case, error) {
 			return err
 		case dotted && entry.IsDir():
 			return fs.SkipDir
+		case l.Rubric == "" && path.Dir(name) != "." && isRubric(entry):
+			l.overlooked = fmt.Sprintf("%s does not apply, since only the rubric at the top of %s does", filepath.Join(root, name), root)
+			return nil
 		case dotted || entry.IsDir() || !strings.EqualFold(path.Ext(name), extension):
 			return nil
 		}

@@ -13,16 +13,18 @@ import (
 	"github.com/uirjit/uirjit/compiler"
 )
 
-// findRubric applies the folder's rubric, if it has one. To overlook a rubric would publish hidden tests, so the
-// names that Windows editors give it count too.
+// To overlook a rubric would publish hidden tests, so the names that Windows editors give it count too.
+func isRubric(entry fs.DirEntry) bool {
+	return strings.TrimSuffix(strings.ToLower(entry.Name()), ".txt") == rubricName
+}
+
+// findRubric applies the folder's rubric, if it has one.
 func (l *loader) findRubric(files fs.FS, root string, cases []*Case, whole bool) error {
 	entries, err := fs.ReadDir(files, ".")
 	if err != nil {
 		return fmt.Errorf("%s: %w", root, err)
 	}
-	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
-		return strings.TrimSuffix(strings.ToLower(entry.Name()), ".txt") != rubricName
-	})
+	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return !isRubric(entry) })
 	if len(entries) == 0 {
 		return nil
 	} else if len(entries) > 1 {

@@ -109,3 +109,14 @@ func TestAVariantNeedsItsSize(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestARubricInASubfolderIsNotOverlookedInSilence(t *testing.T) {
+	dir := folderOf(t, Handout{"inner/a.uir": []byte(holding), "inner/" + rubricName: []byte("tests.a.hidden = true")})
+	s, err := Load(t.Context(), []string{dir}, Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := s.WriteVisible(t.TempDir()); err == nil || !strings.Contains(err.Error(), rubricName+" does not apply") {
+		t.Errorf("got %v", err)
+	}
+}

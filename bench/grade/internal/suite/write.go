@@ -20,6 +20,9 @@ import (
 // WriteVisible writes the tests that are not hidden into dir, with their data and a rubric that has only their terms,
 // and returns how many they are.
 func (s *Suite) WriteVisible(dir string) (tests int, err error) {
+	if s.Overlooked != "" {
+		return 0, fmt.Errorf("%s, and so its hidden tests would be handed out: name its folder, or merge the rubrics", s.Overlooked)
+	}
 	files := map[string][]byte{rubricName: []byte(s.Heading())}
 	for _, c := range s.Cases {
 		if c.Hidden {
