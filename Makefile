@@ -61,6 +61,8 @@ test-macos-build: ## build the worker and the test kernels for macOS, and judge 
 
 test-gvisor: build ## run doctor, verify and grade --trust under gVisor; needs runsc, and root
 	runsc --network=none do .ci/test-commands $(UIRJIT) </dev/null 2>&1 | awk '{ print } END { exit $$0 != "all passed" }'
+	go test -c -o bin/verify.test ./native/verify
+	runsc --network=none do bin/verify.test -test.run TestNoTurnIsLost </dev/null 2>&1 | awk '{ print } END { exit $$0 != "PASS" }'
 
 test-arm64: build-arm64 ## run the same commands on linux/arm64, under qemu-user; needs Linux 6.7 and what conformance-arm64 needs
 	.ci/with-arm64 .ci/test-commands $(UIRJIT)-arm64

@@ -40,7 +40,9 @@ type job struct {
 // Probe reports what confinement this system offers.
 func Probe() Support {
 	support := Support{Landlock: jail.LandlockVersion(), Seccomp: jail.HasSeccomp()}
-	support.noSubreaper = support != Support{} && !jail.HasSubreaper() // a system with nothing has the zero Support
+	if support != (Support{}) { // a system with nothing has the zero Support
+		support.noSubreaper, support.noStops = !jail.HasSubreaper(), !jail.StopsReliably()
+	}
 	return support
 }
 

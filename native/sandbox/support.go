@@ -12,7 +12,7 @@ type Support struct {
 	Landlock int // the ABI version in use, or 0
 	Seccomp  bool
 
-	noSubreaper bool
+	noSubreaper, noStops bool
 }
 
 // Missing names each mechanism that the system lacks, with what is left open. It is empty where commands and kernels
@@ -42,6 +42,9 @@ func (s Support) String() string {
 	}
 	if s.noSubreaper {
 		text += "; no subreaper: a daemon that an unconfined compiler starts may outlive it"
+	}
+	if s.noStops {
+		text += "; no reliable SIGSTOP: a kernel's threads could work off the clock"
 	}
 	return text
 }

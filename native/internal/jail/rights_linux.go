@@ -40,6 +40,14 @@ func HasSubreaper() bool {
 	return errno == 0
 }
 
+// StopsReliably reports whether a parent always learns that its child has stopped. gVisor, which gives itself this
+// version, loses some stops of a process that has several threads.
+func StopsReliably() bool {
+	var system unix.Utsname
+	unix.Uname(&system)
+	return unix.ByteSliceToString(system.Version[:]) != "#1 SMP Sun Jan 10 15:06:54 PST 2016"
+}
+
 // RestrictThread takes from the calling thread, which must be locked, and from all that it starts: root's powers,
 // every file that is not beneath read or write, TCP and UDP, and signals to other processes.
 func RestrictThread(read, write []string) error {

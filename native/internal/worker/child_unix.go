@@ -24,7 +24,7 @@ const startLimit = time.Minute
 type child struct {
 	cmd      *exec.Cmd
 	output   *jail.Output
-	handover *handover
+	handover handover
 	pinning  *pinning // nil unless it is timed
 	kill     func()   // ends its process group, once, so never after its number is free again
 }

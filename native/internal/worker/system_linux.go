@@ -9,32 +9,33 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/uirjit/uirjit/native/internal/jail"
 )
 
-// A handover passes the turn between the parent and a worker, which stops all its threads to give the turn back.
-type handover struct{}
-
-func newHandover() (*handover, []*os.File, error) { return nil, nil, nil }
-
-func (*handover) resume(worker *os.Process) { worker.Signal(unix.SIGCONT) }
-
-// await returns when the worker has paused, or else ended.
-func (*handover) await(worker *os.Process) (paused bool) {
-	const stopped = 5 // CLD_STOPPED
-	var change, end unix.Siginfo
-	err := error(unix.EINTR)
-	for err == unix.EINTR {
-		err = unix.Waitid(unix.P_PID, worker.Pid, &change, unix.WSTOPPED|unix.WEXITED|unix.WNOWAIT, nil)
+func newHandover() (handover, []*os.File, error) {
+	if !jail.StopsReliably() {
+		return newPipeHandover()
 	}
-	if err != nil || change.Code == stopped {
-		return err == nil
-	}
-	// gVisor gives a stop the code of a kill, so ask whether it has really ended.
-	err = unix.Waitid(unix.P_PID, worker.Pid, &end, unix.WEXITED|unix.WNOHANG|unix.WNOWAIT, nil)
-	return err == nil && end.Signo == 0
+	return stopHandover{}, nil, nil
 }
 
-func (*handover) close() {}
+// With a stopHandover, a worker gives the turn back by stopping all its threads.
+type stopHandover struct{}
+
+func (stopHandover) resume(worker *os.Process) { worker.Signal(unix.SIGCONT) }
+
+func (stopHandover) await(worker *os.Process) (paused bool) {
+	const stopped = 5 // CLD_STOPPED
+	var info unix.Siginfo
+	err := error(unix.EINTR)
+	for err == unix.EINTR {
+		err = unix.Waitid(unix.P_PID, worker.Pid, &info, unix.WSTOPPED|unix.WEXITED|unix.WNOWAIT, nil)
+	}
+	return err == nil && info.Code == stopped
+}
+
+func (stopHandover) close() {}
 
 func dieWithParent(attributes *syscall.SysProcAttr) { attributes.Pdeathsig = syscall.SIGKILL }
 

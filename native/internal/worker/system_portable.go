@@ -11,36 +11,7 @@ import (
 	"time"
 )
 
-// A handover passes the turn between the parent and a worker, as a byte on a pipe.
-type handover struct{ toWorker, fromWorker *os.File }
-
-// newHandover also returns the worker's ends, which the caller closes.
-func newHandover() (*handover, []*os.File, error) {
-	fromParent, toWorker, err := os.Pipe()
-	if err != nil {
-		return nil, nil, err
-	}
-	fromWorker, toParent, err := os.Pipe()
-	if err != nil {
-		return nil, nil, errors.Join(err, fromParent.Close(), toWorker.Close())
-	}
-	// A blocking read wakes the thread that keeps the clock, with no detour through Go's scheduler.
-	syscall.SetNonblock(int(fromWorker.Fd()), false)
-	return &handover{toWorker: toWorker, fromWorker: fromWorker}, []*os.File{fromParent, toParent}, nil
-}
-
-func (h *handover) resume(*os.Process) { h.toWorker.Write([]byte{0}) }
-
-// await returns when the worker has paused, or else ended.
-func (h *handover) await(*os.Process) (paused bool) {
-	n, _ := h.fromWorker.Read([]byte{0})
-	return n > 0
-}
-
-func (h *handover) close() {
-	h.toWorker.Close()
-	h.fromWorker.Close()
-}
+func newHandover() (handover, []*os.File, error) { return newPipeHandover() }
 
 // loadablePath copies the object, since the loader takes only a file with a name. Release it once it is loaded.
 func loadablePath(file *os.File) (path string, release func(), err error) {

@@ -5,7 +5,7 @@
 // clock stops, and yet no copying is timed.
 //
 // On macOS, and on Linux under the build tag portable, a worker is a process of its own but is neither confined nor
-// pinned, and it pauses by waiting on a pipe.
+// pinned, and it pauses by waiting on a pipe. It pauses so under gVisor too.
 package worker
 
 import (

@@ -8,8 +8,36 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/uirjit/uirjit/native/internal/worker"
 )
+
+// Under gVisor, which make test-gvisor uses, a worker that stops itself goes unnoticed once in some thousand calls.
+func TestNoTurnIsLost(t *testing.T) {
+	t.Parallel()
+	program := parseForC(t, "%calls = buffer 1 dtype=i32 slot=0")
+	kernel := unchecked(t, program, "void kernel(int *calls) { ++*calls; }")
+	config := worker.Config{Object: kernel.object, Buffers: program.Buffers(), Budget: time.Hour}
+	config.Buffers[0].Written = true
+	var workers errgroup.Group
+	for range 4 {
+		workers.Go(func() error {
+			return worker.With(t.Context(), kernel.runtime, config, func(w *worker.Worker) error {
+				for want := int32(1); want <= 3000; want++ {
+					_, err := w.Call(t.Context(), 1, worker.Forward, 30*time.Second)
+					if got := w.Frame(0)[0].I32()[0]; err != nil || got != want {
+						return fmt.Errorf("call %d left a count of %d: %v", want, got, err)
+					}
+				}
+				return nil
+			})
+		})
+	}
+	if err := workers.Wait(); err != nil {
+		t.Error(err)
+	}
+}
 
 func TestAHungWorkerEndsWithItsParent(t *testing.T) {
 	const marker = "VERIFY_TEST_PARENT"
