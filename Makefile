@@ -107,9 +107,7 @@ lint-python: ## run ruff and mypy on the Python code
 	mypy --cache-dir /dev/null --config-file $(PYPROJECT) $(OTHER_PYTHON)
 
 apidiff: ## check that the exported Go API keeps all that each release had; needs the git history
-	work=$$(mktemp -d) && trap 'rm -rf "$$work"' EXIT && for release in $(RELEASES); do \
-		git archive --prefix $$release/ $$release | tar -x -C "$$work" && go run -C .ci/apidiff . "$$work/$$release" "$(CURDIR)" || exit 1; \
-	done
+	.ci/apidiff $(RELEASES)
 
 cross: ## build every package for each of PLATFORMS, unoptimized to save time
 	for platform in $(PLATFORMS); do \

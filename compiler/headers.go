@@ -1,40 +1,50 @@
 package compiler
 
 import (
-	"github.com/uirjit/uirjit/compiler/internal/header"
+	"time"
+
 	"github.com/uirjit/uirjit/compiler/internal/syntax"
 )
 
-// Outcome is how the course's command for checking a test ends. It is a string.
-type Outcome = header.Outcome
+// Outcome is how the course's command for checking a test ends.
+type Outcome string
 
-// The outcomes of the first edition, as an expect header spells them, and of the second, as its command prints them.
+// The outcomes of the first edition, as an expect header spells them.
 const (
-	Pass       = header.Pass
-	AssertFail = header.AssertFail
-	Invalid    = header.Invalid
-
-	Match      = header.Match
-	Mismatch   = header.Mismatch
-	Rejected   = header.Rejected
-	OverBudget = header.OverBudget
+	Pass       Outcome = "pass"
+	AssertFail Outcome = "assert_fail"
+	Invalid    Outcome = "invalid"
 )
 
-// Headers is what the comment lines of a test file in the course's format ask for. Its fields are:
-//
-//	Expect   Outcome       // "# expect: pass"; empty if there is none
-//	CUDA     bool          // "# cuda", which asks for a GPU kernel of weeks 8 to 10
-//	Simplify bool          // "# simplify: max_ops=N"
-//	MaxOps   int
-//	Render   bool          // "# render", a render check or a speed header
-//	Checks   []RenderCheck // judged instead of the bits of the outputs
-//	Speed    float64       // "# speed: X", the least speed-up over the baseline; 0 if there is none
-//	MaxBytes int           // "# max_bytes: B", the most C; 20,000 by default
-//	Time     time.Duration // "# time: T", for each of compiler, C compiler and kernel; 10 seconds by default
-type Headers = header.Headers
+// The outcomes of the second edition, as its command prints them.
+const (
+	Match      Outcome = "MATCH"
+	Mismatch   Outcome = "MISMATCH"
+	Rejected   Outcome = "REJECTED"
+	OverBudget Outcome = "OVERBUDGET"
+)
 
-// RenderCheck is "# render check: slot S >= V": element 0 of the buffer in its Slot must be AtLeast a value.
-type RenderCheck = header.RenderCheck
+// Headers is what the comment lines of a test file in the course's format ask for.
+type Headers struct {
+	Expect Outcome // "# expect: pass"; empty if there is none
+
+	CUDA bool // "# cuda", which asks for a GPU kernel of weeks 8 to 10
+
+	Simplify bool // "# simplify: max_ops=N"
+	MaxOps   int
+
+	Render   bool          // "# render", a render check or a speed header
+	Checks   []RenderCheck // judged instead of the bits of the outputs
+	Speed    float64       // "# speed: X", the least speed-up over the baseline; 0 if there is none
+	MaxBytes int           // "# max_bytes: B", the most C; 20,000 by default
+	Time     time.Duration // "# time: T", for each of compiler, C compiler and kernel; 10 seconds by default
+}
+
+// RenderCheck is "# render check: slot S >= V": element 0 of the buffer in a slot must reach a value.
+type RenderCheck struct {
+	Slot    int64
+	AtLeast float64
+}
 
 // ReadHeaders reads the headers of a test file of the first edition. [ParseOptions.ReadHeaders] reads either edition.
 func ReadHeaders(text []byte) (Headers, error) { return ParseOptions{FirstEdition}.ReadHeaders(text) }
@@ -51,5 +61,5 @@ func (o ParseOptions) ReadHeaders(text []byte) (Headers, error) {
 	if err != nil {
 		return Headers{}, err
 	}
-	return header.Read(string(decoded))
+	return scanHeaders(string(decoded))
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/uirjit/uirjit/native/internal/toolchain"
 	"github.com/uirjit/uirjit/native/internal/worker"
 	"github.com/uirjit/uirjit/native/sandbox"
+	"github.com/uirjit/uirjit/native/verify/internal/inputs"
 	"github.com/uirjit/uirjit/native/verify/internal/oracle"
 )
 
@@ -188,7 +189,7 @@ func (c *cCheck) reference(ctx context.Context) (*Reference, error) {
 			return nil, err
 		}
 		set, err := DeclaredInputs(c.program)
-		return &Reference{program: c.program, cases: []*testCase{{Set: set, Declared: true}}, long: judge.Long()}, err
+		return &Reference{program: c.program, cases: []*testCase{{Set: inputs.Set(set), Declared: true}}, long: judge.Long()}, err
 	case c.Reference != nil:
 		return c.Reference, nil
 	}

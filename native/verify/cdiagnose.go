@@ -67,14 +67,14 @@ func (c *cCheck) describe(t *trial) Finding {
 	if t.fault != nil {
 		return c.describeFault(t)
 	}
-	finding := Finding{Verdict: WrongResult, Inputs: &t.Set}
+	finding := Finding{Verdict: WrongResult, Inputs: (*InputSet)(&t.Set)}
 	if c.byThreshold() {
 		finding.Message = c.shortfall(t.got)
 		return finding
 	}
 	finding.Mismatch = Compare(c.program, t.got, t.Want)
 	finding.Message = finding.Mismatch.String()
-	finding.Location = diagnosis.Locate(c.program, finding.Mismatch, t.outcome(), t.survey)
+	finding.Location = diagnosis.Locate(c.program, finding.Mismatch.internal(), t.outcome(), t.survey)
 	finding.outputs = &outputs{t.got, t.Want}
 	return finding
 }
@@ -96,7 +96,7 @@ func (c *cCheck) passes(ctx context.Context, t *trial, s callConfig) (bool, erro
 func (c *cCheck) lookAtInputs(_ context.Context, t *trial) (*Finding, error) {
 	for i, buffer := range c.program.Buffers() {
 		if changed := compare.Buffer(buffer, t.got[i], t.Data[i]); changed != nil && !buffer.Written {
-			return &Finding{Verdict: WroteInput, Message: changed.String(), Hint: inputHint, Inputs: &t.Set, Mismatch: changed}, nil
+			return &Finding{Verdict: WroteInput, Message: changed.String(), Hint: inputHint, Inputs: (*InputSet)(&t.Set), Mismatch: exportMismatch(changed)}, nil
 		}
 	}
 	return nil, nil
@@ -195,17 +195,17 @@ func (c *cCheck) tryOtherOutputs(ctx context.Context, t *trial) (*Finding, error
 		return nil, nil
 	}
 	slot := c.indexOf(mismatch.Buffer.Slot)
-	var values [2]Value
+	var values [2]compare.Value
 	untouched := true
 	for i, value := range []byte{inputs.PoisonByte, inputs.PoisonByte / 2} {
-		dirty := &testCase{Set: InputSet{Data: t.Clone()}}
+		dirty := &testCase{Set: inputs.Set{Data: t.Clone()}}
 		inputs.Fill(dirty.Data[slot], value)
 		again, err := c.alone(ctx, t.build, dirty, t.callConfig)
 		if err != nil || again.fault != nil {
 			return nil, err
 		}
-		values[i] = ValueAt(again.got[slot], mismatch.Index)
-		untouched = untouched && values[i] == ValueAt(dirty.Data[slot], mismatch.Index)
+		values[i] = compare.ValueAt(again.got[slot], mismatch.Index)
+		untouched = untouched && values[i] == compare.ValueAt(dirty.Data[slot], mismatch.Index)
 	}
 	switch {
 	case untouched:

@@ -31,7 +31,7 @@ func (c *cCheck) describeFault(t *trial) Finding {
 		finding.Hint = hint
 	}
 	if t.fault.Kind != worker.NotLoaded {
-		finding.Inputs = &t.Set
+		finding.Inputs = (*InputSet)(&t.Set)
 	}
 	return finding
 }

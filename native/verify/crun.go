@@ -36,11 +36,11 @@ func RunC(ctx context.Context, program *compiler.Program, source []byte, options
 		}
 		return worker.With(ctx, c.runtime, config, func(w *worker.Worker) error {
 			for _, set := range sets {
-				inputs.Copy(w.Frame(0), InputSet{Data: set})
+				inputs.Copy(w.Frame(0), inputs.Set{Data: set})
 				if _, err := w.Call(ctx, 1, order, c.Headers.Time); err != nil {
 					return err
 				}
-				inputs.Copy(set, InputSet{Data: w.Frame(0)})
+				inputs.Copy(set, inputs.Set{Data: w.Frame(0)})
 			}
 			return nil
 		})

@@ -13,6 +13,7 @@ import (
 	"github.com/uirjit/uirjit/compiler"
 	"github.com/uirjit/uirjit/native"
 	"github.com/uirjit/uirjit/native/verify/internal/diagnosis"
+	"github.com/uirjit/uirjit/native/verify/internal/inputs"
 	"github.com/uirjit/uirjit/native/verify/internal/oracle"
 )
 
@@ -173,7 +174,7 @@ func (r *Report) check(ctx context.Context, program *compiler.Program, kernels [
 	if err != nil {
 		return err
 	}
-	sets, unchecked := judge.Sets(options.Seed, options.Replay)
+	sets, unchecked := judge.Sets(options.Seed, (*inputs.Set)(options.Replay))
 	r.Unchecked = unchecked
 	for set, err := range sets {
 		if err != nil {
@@ -187,7 +188,7 @@ func (r *Report) check(ctx context.Context, program *compiler.Program, kernels [
 		if err != nil {
 			return err
 		} else if skipped != nil {
-			r.Skipped = append(r.Skipped, *skipped)
+			r.Skipped = append(r.Skipped, SkippedSet(*skipped))
 			continue
 		}
 		r.Run, r.Notes = append(r.Run, set.Name), withNote(r.Notes, expected.Note)
@@ -202,14 +203,14 @@ func (r *Report) check(ctx context.Context, program *compiler.Program, kernels [
 				return err
 			}
 			if failure.Mismatch != nil {
-				failure.Location = diagnosis.Locate(program, failure.Mismatch, diagnosis.Outcome{Case: expected, Got: buffers.Data()}, nil)
+				failure.Location = diagnosis.Locate(program, failure.Mismatch.internal(), diagnosis.Outcome{Case: expected, Got: buffers.Data()}, nil)
 				if r.failing == nil {
 					r.outputs = outputs{InputSet{Data: buffers.Data()}.Clone(), expected.Want}
 				}
 			}
 			if failure.Mismatch != nil || failure.Fault != nil {
 				r.Variants[i].Failures = append(r.Variants[i].Failures, failure)
-				r.failing = cmp.Or(r.failing, &set)
+				r.failing = cmp.Or(r.failing, (*InputSet)(&set))
 			}
 		}
 	}

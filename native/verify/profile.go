@@ -209,7 +209,7 @@ func (p *profiler) probe(ctx context.Context, kernel string, probe profile.Probe
 	config := worker.Config{Object: worker.Object{ELF: object, Tuned: true}, Buffers: buffers, Threads: 2, Frames: 1, Budget: p.limit()}
 	err = worker.With(ctx, p.kernel.runtime, config, func(w *worker.Worker) error {
 		frame := w.Frame(0)
-		inputs.Copy(frame[:len(set.Data)], set)
+		inputs.Copy(frame[:len(set.Data)], inputs.Set(set))
 		_, err := w.Call(ctx, 1, worker.Forward, p.limit())
 		results = slices.Clone(frame[len(set.Data)].Bytes)
 		return err

@@ -47,7 +47,7 @@ func newReference(ctx context.Context, program *compiler.Program, options Refere
 	if err != nil {
 		return nil, err
 	}
-	sets, unchecked := judge.Sets(options.Seed, options.Replay)
+	sets, unchecked := judge.Sets(options.Seed, (*inputs.Set)(options.Replay))
 	var cases []*testCase
 	setBytes := worker.FrameBytes(program.Buffers())
 	for set, err := range sets {
@@ -65,7 +65,7 @@ func newReference(ctx context.Context, program *compiler.Program, options Refere
 		cases = append(cases, c)
 	}
 	if len(cases) == 1 { // the program reads nothing, but a kernel must still write its zeros
-		set := InputSet{Name: "dirty outputs", Data: cases[0].Clone()}
+		set := inputs.Set{Name: "dirty outputs", Data: cases[0].Clone()}
 		inputs.PoisonOutputs(program, set.Data, 1)
 		cases = append(cases, &testCase{Set: set})
 	}
@@ -73,7 +73,11 @@ func newReference(ctx context.Context, program *compiler.Program, options Refere
 	if err != nil {
 		return nil, err
 	}
-	return &Reference{program, cases, skipped, unchecked, judge.Long()}, nil
+	r := &Reference{program: program, cases: cases, unchecked: unchecked, long: judge.Long()}
+	for _, set := range skipped {
+		r.skipped = append(r.skipped, SkippedSet(set))
+	}
+	return r, nil
 }
 
 // Notes says where the expected outputs came from, unless they are simply the interpreter's.
@@ -85,15 +89,17 @@ func (r *Reference) Notes() []string {
 	return notes
 }
 
-// SkippedSet is an input set for which the program itself has no result. It has the set's Name, and a Reason that is a
-// [*compiler.RuntimeError] or [compiler.ErrStepBudget].
-type SkippedSet = oracle.Skipped
+// SkippedSet is an input set for which the program itself has no result.
+type SkippedSet struct {
+	Name   string
+	Reason error // a *compiler.RuntimeError, or compiler.ErrStepBudget
+}
 
 // Expected returns the program's buffers after a run on set, which it leaves unchanged. They are the interpreter's,
 // unless the program's hand-written loops take over about a billion steps. They then come from two differently built
 // kernels of uirjit's that agree, and note says so. The errors are those of [compiler.Program.Interpret].
 func Expected(ctx context.Context, program *compiler.Program, set InputSet) (want []compiler.Data, note string, err error) {
-	return oracle.Unbounded(ctx, program, set)
+	return oracle.Unbounded(ctx, program, inputs.Set(set))
 }
 
 // withNote adds a note to a report's list, unless it is empty or already there.

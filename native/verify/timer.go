@@ -9,6 +9,7 @@ import (
 
 	"github.com/uirjit/uirjit/compiler"
 	"github.com/uirjit/uirjit/native/internal/worker"
+	"github.com/uirjit/uirjit/native/verify/internal/inputs"
 	"github.com/uirjit/uirjit/native/verify/internal/timing"
 )
 
@@ -36,7 +37,7 @@ type Timer struct {
 
 // NewTimer returns a Timer whose pool is filled as samples need it.
 func NewTimer(program *compiler.Program, options TimerOptions) *Timer {
-	t := &Timer{program: program, timer: timing.New(program, options.Inputs, options.Seed)}
+	t := &Timer{program: program, timer: timing.New(program, inputs.Distribution(options.Inputs), options.Seed)}
 	t.timer.Threads = max(1, options.Threads)
 	t.SetTime(options.Time)
 	return t
@@ -84,7 +85,7 @@ func (t *Timer) blame(kernel *CKernel, err error) error {
 		finding = faultFinding(fault, t.timer.Limit)
 	} else if wrong, ok := errors.AsType[*timing.WrongOutput](err); ok {
 		finding = Finding{
-			Verdict: WrongResult, Message: wrong.Error(), Inputs: wrong.Inputs, Mismatch: wrong.Mismatch,
+			Verdict: WrongResult, Message: wrong.Error(), Inputs: (*InputSet)(wrong.Inputs), Mismatch: exportMismatch(wrong.Mismatch),
 			Hint: "each timed call has new inputs, so a kernel cannot remember an answer or skip work after its first call",
 		}
 	} else {

@@ -1,5 +1,4 @@
-// Package header reads the comment lines that say what a test in the course's format asks for.
-package header
+package compiler
 
 import (
 	"errors"
@@ -13,46 +12,6 @@ import (
 	"github.com/uirjit/uirjit/compiler/internal/syntax"
 )
 
-// Outcome is how the course's command for checking a test ends.
-type Outcome string
-
-// The outcomes of the first edition, as an expect header spells them.
-const (
-	Pass       Outcome = "pass"
-	AssertFail Outcome = "assert_fail"
-	Invalid    Outcome = "invalid"
-)
-
-// The outcomes of the second edition, as its command prints them.
-const (
-	Match      Outcome = "MATCH"
-	Mismatch   Outcome = "MISMATCH"
-	Rejected   Outcome = "REJECTED"
-	OverBudget Outcome = "OVERBUDGET"
-)
-
-// Headers is what the comment lines of a test file in the course's format ask for.
-type Headers struct {
-	Expect Outcome // "# expect: pass"; empty if there is none
-
-	CUDA bool // "# cuda", which asks for a GPU kernel of weeks 8 to 10
-
-	Simplify bool // "# simplify: max_ops=N"
-	MaxOps   int
-
-	Render   bool          // "# render", a render check or a speed header
-	Checks   []RenderCheck // judged instead of the bits of the outputs
-	Speed    float64       // "# speed: X", the least speed-up over the baseline; 0 if there is none
-	MaxBytes int           // "# max_bytes: B", the most C; 20,000 by default
-	Time     time.Duration // "# time: T", for each of compiler, C compiler and kernel; 10 seconds by default
-}
-
-// RenderCheck is "# render check: slot S >= V": element 0 of the buffer in a slot must reach a value.
-type RenderCheck struct {
-	Slot    int64
-	AtLeast float64
-}
-
 var (
 	headerLine  = regexp.MustCompile(`^\s*#\s*(?:render\s*$|(expect|simplify|max_bytes|time|speed|render\s+check)\s*:\s*(.*?)\s*$)`)
 	maxOpsValue = regexp.MustCompile(`\bmax_ops\s*=\s*(\d+)\b`)
@@ -60,9 +19,7 @@ var (
 	prose       = regexp.MustCompile(`^\pL\S*\s+\S`)
 )
 
-// Read reads the headers of decoded text, which need not be a valid program. The error names the line of a malformed
-// header. Of a repeated header the first counts, except that all render checks do.
-func Read(text string) (Headers, error) {
+func scanHeaders(text string) (Headers, error) {
 	h := Headers{MaxBytes: 20_000, Time: 10 * time.Second, CUDA: syntax.CUDAHeader(text) != nil}
 	seen := map[string]bool{}
 	number := 0
