@@ -83,11 +83,11 @@ func Class(ctx context.Context, s *Suite, submissions []string, out string, opti
 		}
 	}
 	// The students who were not named get the present rubric too.
-	standings, err := c.office.gather(func(r *record) *Suite {
+	standings, err := c.office.gather(func(r *record) (*Suite, error) {
 		if r.Suite.Name == s.name() || r.Origin != nil && s.origin != nil && r.Origin.Path == s.origin.Path {
-			return s
+			return s, nil
 		}
-		return nil
+		return nil, nil
 	})
 	if err == nil {
 		standings.Warnings = slices.Concat(intake.Notes, c.warnings, standings.Warnings)

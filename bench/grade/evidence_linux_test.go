@@ -196,6 +196,19 @@ func TestAnInterruptionGivesNobodyZero(t *testing.T) {
 	}
 }
 
+func TestGatheringWithAnotherRubricKeepsTheSuite(t *testing.T) {
+	c := untimed(t)
+	c.mustRun(ClassOptions{}, "class/fast", 2)
+	writeFile(t, "[tests.holds]\nweight = 10", c.root, "other.toml")
+	if _, err := (GatherOptions{Rubric: c.root + "/other.toml"}).Gather(t.Context(), c.out); err != nil {
+		t.Fatal(err)
+	}
+	c.expect("fast", 11)
+	if _, err := (GatherOptions{Rubric: c.root + "/missing.toml"}).Gather(t.Context(), c.out); err == nil {
+		t.Error("a missing rubric is no error")
+	}
+}
+
 func TestAProvisionalSpeedIsTimedAgain(t *testing.T) {
 	c := newCourse(t)
 	plant(t, c.out, "fast", noisy...)

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/uirjit/uirjit/bench/grade/internal/roster"
 	"github.com/uirjit/uirjit/bench/grade/internal/text"
 )
 
@@ -19,6 +20,8 @@ type GatherOptions struct {
 	// Suite has the rubric by which the records are scored again. If it is nil, each record's own suite is loaded again,
 	// if that is still where it was.
 	Suite *Suite
+	// Rubric, if there is no Suite, is a file that takes the place of the rubric of each record's own suite.
+	Rubric string
 	// Roster is a CSV file of the class, which maps submissions to students and adds those who sent nothing. If it is
 	// empty, the one that the folder was last given applies.
 	Roster string
@@ -41,20 +44,24 @@ func (o GatherOptions) Gather(ctx context.Context, out string) (*Standings, erro
 	}
 	var unloadable []string
 	loaded := map[string]*Suite{}
-	standings, err := office.gather(func(r *record) *Suite {
-		if o.Suite != nil || r.Origin == nil {
-			return o.Suite
+	standings, err := office.gather(func(r *record) (*Suite, error) {
+		from := r.originWith(o.Rubric)
+		if o.Suite != nil || from == nil {
+			return o.Suite, nil
 		}
-		key := fmt.Sprint(*r.Origin)
+		key := fmt.Sprint(*from)
 		if _, tried := loaded[key]; !tried {
 			var err error
-			if loaded[key], err = r.Origin.load(ctx); errors.Is(err, fs.ErrNotExist) {
+			switch loaded[key], err = from.load(ctx); {
+			case err != nil && o.Rubric != "":
+				return nil, err
+			case errors.Is(err, fs.ErrNotExist):
 				unloadable = append(unloadable, text.Line("the records keep their scores until --suite and any --rubric say where their suite is now: "+err.Error()))
-			} else if err != nil {
+			case err != nil:
 				unloadable = append(unloadable, text.Line("the records keep their scores, since their suite cannot be loaded: "+err.Error()))
 			}
 		}
-		return loaded[key]
+		return loaded[key], nil
 	})
 	if err == nil {
 		standings.Warnings = append(unloadable, standings.Warnings...)
@@ -79,13 +86,14 @@ type gathering struct {
 	title     string   // the suite's name
 	baselines []string
 	warnings  []string
-	unclaimed bool // some submission is not known to be any student's
+	awaited   []*roster.Student // whose grading was interrupted
+	unclaimed bool              // some submission is not known to be any student's
 
 	stale, foreign, interrupted []string
 }
 
 // gather scores each record by the suite that suiteOf gives it, unless that is nil.
-func (o *office) gather(suiteOf func(*record) *Suite) (*Standings, error) {
+func (o *office) gather(suiteOf func(*record) (*Suite, error)) (*Standings, error) {
 	entries, err := os.ReadDir(o.dir)
 	if err != nil {
 		return nil, err
@@ -120,7 +128,7 @@ func (o *office) gather(suiteOf func(*record) *Suite) (*Standings, error) {
 	return standings, nil
 }
 
-func (g *gathering) read(name string, suiteOf func(*record) *Suite) error {
+func (g *gathering) read(name string, suiteOf func(*record) (*Suite, error)) error {
 	r, err := readRecord(g.file(name))
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -130,9 +138,13 @@ func (g *gathering) read(name string, suiteOf func(*record) *Suite) error {
 	case err != nil:
 		return err
 	case !r.Complete:
-		g.interrupted = append(g.interrupted, name)
+		g.interrupted, g.awaited = append(g.interrupted, name), append(g.awaited, g.newRow(name, r).candidates...)
 	default:
-		if r, err = g.rescore(name, r, suiteOf(r)); err != nil {
+		s, err := suiteOf(r)
+		if err == nil {
+			r, err = g.rescore(name, r, s)
+		}
+		if err != nil {
 			return err
 		}
 		g.rows = append(g.rows, g.newRow(name, r))

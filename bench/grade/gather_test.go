@@ -130,6 +130,14 @@ func TestADoubtfulGradeIsNotExported(t *testing.T) {
 	holds(t, strings.Join(standings.Warnings, "\n"), "twin may be of", "Student B has sent")
 }
 
+func TestAnInterruptedStudentIsNotAbsent(t *testing.T) {
+	out := t.TempDir()
+	plant(t, out, "a")
+	plant(t, out, "b", `"complete": true`, `"complete": false`)
+	gatherWith(t, out, "login\na\nb\nc")
+	same(t, columns(t, out, gradebookFile, "student", "status"), "a|final\nc|not submitted")
+}
+
 func TestPagesKeepTextAndSecrets(t *testing.T) {
 	out := t.TempDir()
 	plant(t, out, `<img src=x>"#`)

@@ -46,7 +46,7 @@ func (g *gathering) callRoll() {
 	}
 	absent := 0
 	for i := range g.roster.Students {
-		if s := &g.roster.Students[i]; len(sent[s]) == 0 {
+		if s := &g.roster.Students[i]; len(sent[s]) == 0 && !slices.Contains(g.awaited, s) {
 			w := g.absentRow(s)
 			w.MaxScore, g.rows, absent = most, append(g.rows, w), absent+1
 		} else if len(sent[s]) > 1 {

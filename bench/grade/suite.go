@@ -135,6 +135,22 @@ func (o SuiteOptions) originOf(paths []string) *origin {
 	return &origin{absolute(cmp.Or(paths...)), absolute(o.Rubric), o.Edition, o.Week, o.internal().Sizes}
 }
 
+// originWith gives the record's origin with another rubric, if one is named. The first release kept only the suite's
+// name, and not which rubric it had.
+func (r *record) originWith(rubric string) *origin {
+	switch {
+	case rubric == "":
+		return r.Origin
+	case r.Origin != nil:
+		from := *r.Origin
+		from.Rubric = rubric
+		return &from
+	case r.Suite.Name == suite.EmbeddedName:
+		return &origin{Rubric: rubric}
+	}
+	return &origin{Path: r.Suite.Name, Rubric: rubric}
+}
+
 func (o *origin) load(ctx context.Context) (*Suite, error) {
 	options := SuiteOptions{o.Rubric, o.Edition, o.Week, &o.Sizes}
 	if o.Path == "" {

@@ -41,16 +41,19 @@ holds, under the present rubric and the folder's adjustments.toml.`,
 			if cmd.Flags().Changed("suite") {
 				paths = []string{suiteDir}
 			}
-			suite, err := suiteOptions(cmd, rubric).Load(cmd.Context(), paths...)
-			if err != nil {
-				return err
+			var suite *grade.Suite
+			var err error
+			if check || len(submissions) > 0 || paths != nil { // records name their own
+				if suite, err = suiteOptions(cmd, rubric).Load(cmd.Context(), paths...); err != nil {
+					return err
+				}
 			}
 			if check {
 				return checkSubmissions(cmd, suite, submissions, options.Options)
 			}
 			var standings *grade.Standings
 			if len(submissions) == 0 {
-				standings, err = gatherRecords(cmd, suite, out, options.Roster)
+				standings, err = gatherRecords(cmd, out, grade.GatherOptions{Suite: suite, Rubric: rubric, Roster: options.Roster})
 			} else {
 				progress := showProgress(cmd, "preparing")
 				options.Notice = noteOn(cmd)
@@ -81,15 +84,11 @@ holds, under the present rubric and the folder's adjustments.toml.`,
 	return cmd
 }
 
-func gatherRecords(cmd *cobra.Command, suite *grade.Suite, out, roster string) (*grade.Standings, error) {
+func gatherRecords(cmd *cobra.Command, out string, options grade.GatherOptions) (*grade.Standings, error) {
 	for _, flag := range []string{"again", "new-suite", "gradescope"} {
 		if cmd.Flags().Changed(flag) {
 			return nil, usageError(cmd, fmt.Errorf("--%s needs the submissions", flag))
 		}
-	}
-	options := grade.GatherOptions{Roster: roster}
-	if cmd.Flags().Changed("suite") || cmd.Flags().Changed("rubric") {
-		options.Suite = suite
 	}
 	return options.Gather(cmd.Context(), out)
 }

@@ -53,8 +53,9 @@ var ignorings = []ignoring{
 	{"test", "allow-read trust", "without --confine", without("confine")},
 	{"test", "build-time", "without --compiler", without("compiler")},
 	{"grade", "out seed", "with --check", with("check")},
-	{"grade", "suite rubric seed jobs threads baseline allow-read build-time run build trust edition week size",
+	{"grade", "seed jobs threads baseline allow-read build-time run build trust",
 		"when no submission is given", func(c invocation) bool { return len(c.args) == 0 }},
+	{"grade", "edition week size", "without a submission or --suite", func(c invocation) bool { return len(c.args) == 0 && !c.has("suite") }},
 }
 
 // invocation is a parsed command line.

@@ -40,6 +40,7 @@ func TestAnIgnoredFlagGetsOneWarning(t *testing.T) {
 		"test --trust --week 3":                              "trust",
 		"test --trust --confine --compiler cc":               "",
 		"grade --out results --seed 1":                       "seed",
+		"grade --out results --suite s --rubric r --week 6":  "",
 		"grade --out results --seed 1 student-a":             "",
 		"cache clear --edition 2 --timeout 3":                "edition",
 		"--week 3 --edition 2 --size n=1 p.uir":              "",
