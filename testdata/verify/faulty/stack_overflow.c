@@ -3,6 +3,7 @@
 // says: stack overflow
 void kernel(const float *x, float *out) {
     volatile float scratch[1 << 29];
-    scratch[0] = x[0];
-    out[0] = scratch[0];
+    volatile int at = 0; // with a constant index, clang keeps only that element
+    scratch[at] = x[0];
+    out[0] = scratch[at];
 }
