@@ -54,6 +54,7 @@ type Target struct {
 	// L1Bytes and L2Bytes are the data caches of one core, and L3Bytes the shared one.
 	L1Bytes, L2Bytes, L3Bytes int
 	// StreamBytes is how much memory a loop must touch before it writes past the caches. Usually 3/4 of L3Bytes.
+	// Less than that, with an L2 of 2 MiB or more, also has results streamed once they outgrow the threads' L2.
 	StreamBytes int
 	Threads     int
 	// Winners is what searches found for this target: [Candidate].Winners, or several of them joined. It changes no bit

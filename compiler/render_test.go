@@ -206,6 +206,23 @@ func TestExplainCountsThreadLoopsAndNamesAnEmptyKernel(t *testing.T) {
 	}
 }
 
+func TestWhereL3IsSlowAResultIsStreamedOncePastL2(t *testing.T) {
+	program := mustParse(t, `
+		%xs = buffer 700000 dtype=f32 slot=0
+		%x = load %xs
+		%y = neg %x
+		%ys = buffer 700000 dtype=f32 slot=1
+		%stored = store %ys %y
+		%done = after %ys %stored`)
+	for streamBytes, want := range map[int]bool{10 << 20: true, 0: false} {
+		target := Target{VectorBytes: 64, Threads: 2, L2Bytes: 2 << 20, L3Bytes: 100 << 20, StreamBytes: streamBytes}
+		code, err := program.RenderTuned(Auto, target)
+		if err != nil || strings.Contains(code.Source, "uir_stream") != want {
+			t.Errorf("StreamBytes %d: streaming should be %v: %v", streamBytes, want, err)
+		}
+	}
+}
+
 func TestAnAllocThatIsStreamedToIsAligned(t *testing.T) {
 	p := mustParse(t, `
 		%xs = buffer 8388608 dtype=f32 slot=0

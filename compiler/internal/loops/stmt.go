@@ -39,6 +39,8 @@ type Array struct {
 	Pinned bool     // it must stay whole, at the top of its block
 	// Unaligned is set for a function's parameter that may begin anywhere in a cache line.
 	Unaligned bool
+	// Scratch is set for a function's parameter that some call binds to a temporary.
+	Scratch bool
 
 	Home   Home
 	Offset int // in bytes, within the Shared or Private region
@@ -46,6 +48,9 @@ type Array struct {
 
 // Bytes is the array's size.
 func (a *Array) Bytes() int { return a.Len * a.DType.Size() }
+
+// IsBuffer reports whether the array is always one of the kernel's buffers.
+func (a *Array) IsBuffer() bool { return a.Home == Caller && !a.Scratch }
 
 // Home says where an array's elements are.
 type Home uint8

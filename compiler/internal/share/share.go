@@ -124,6 +124,7 @@ func (c *class) define() {
 		parameters[w] = &loops.Array{
 			Name: w.array.Name, DType: w.array.DType, Len: w.end - w.begin, Home: loops.Caller,
 			Unaligned: slices.ContainsFunc(c.members, func(m *shape) bool { return !m.windows[i].aligned() }),
+			Scratch:   slices.ContainsFunc(c.members, func(m *shape) bool { return !m.windows[i].array.IsBuffer() }),
 		}
 		f.Buffers = append(f.Buffers, parameters[w])
 	}

@@ -24,7 +24,18 @@ func (p *proposal) worthStreaming() bool {
 		return store.Array.DType == ir.Bool || p.block != nil && p.block.Touched[store.Array] != 1 // the block has a use for it
 	}
 	// A nest that reads its output has brought those lines into the cache anyway.
-	return bytes > p.Stream && !p.cached && !slices.ContainsFunc(p.nest.Stores, stays) && !schedule.ReadsOutput(p.nest)
+	return bytes > p.streamLimit() && !p.cached && !slices.ContainsFunc(p.nest.Stores, stays) && !schedule.ReadsOutput(p.nest)
+}
+
+// streamLimit is lower on Sapphire Rapids and the like, where L2 is large and L3 is slow: a result gains as soon as its
+// nest outgrows the threads' L2. A temporary is soon read again, and a block of rows computes while its lines arrive.
+func (p *proposal) streamLimit() int {
+	isTemporary := func(store loops.Store) bool { return !store.Array.IsBuffer() }
+	slowL3 := p.Stream < p.L3/4*3 && p.L2 >= 2<<20
+	if slowL3 && p.block == nil && !slices.ContainsFunc(p.nest.Stores, isTemporary) {
+		return min(p.Stream, p.Threads*p.L2)
+	}
+	return p.Stream
 }
 
 // streams reports whether a tile without folds should stream its stores. Each of its runs must start a cache line.
