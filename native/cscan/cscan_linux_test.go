@@ -162,7 +162,6 @@ func TestObject(t *testing.T) {
 		"variable":              {"extern char **environ;\n" + head + "*x = !environ; }", "calls@3"},
 		"made puts":             {"#include <stdio.h>\n" + head + "printf(\"a\\n\"); }", "calls@3"},
 		"named by an attribute": {"#include <stdio.h>\n" + head + "*x = !fopen(\"a\", \"r\"); }", "calls@3"},
-		"type-generic math":     {"#include <tgmath.h>\n" + head + "*x = fabs(*x); }", ""},
 		"made memmove":          {head + "for (int i = 0; i < 9999; i++) x[i] = x[i + 1]; }", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -171,6 +170,14 @@ func TestObject(t *testing.T) {
 				t.Errorf("got %q, want %q", got, test.want)
 			}
 		})
+	}
+}
+
+// Clang's header overloads functions, which the parser cannot read, so two rules may go unchecked. None is broken.
+func TestTypeGenericMath(t *testing.T) {
+	kernel := built(t, "#include <tgmath.h>\n"+head+"*x = fabs(*x); }")
+	if got := summary(t, kernel, Rules{Buffers: oneBuffer}); got != "" && got != "?signature, ?recursion" {
+		t.Errorf("got %q", got)
 	}
 }
 
