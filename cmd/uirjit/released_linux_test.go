@@ -16,7 +16,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 )
 
-// A file in testdata/released holds what a release's own binary did. Its comment is a session: lines that start with
+// A file in testdata/released holds what a release's own binary did. Its comment is a transcript: lines that start with
 // "$ " are commands, and the lines beneath each are facts about it. Its file "flags" lists the commands and flags.
 var recordFrom = flag.String("record-release", "", "rewrite the facts of the selected release from this `binary` of it")
 
@@ -45,21 +45,21 @@ func TestWhatWasReleasedStillWorks(t *testing.T) {
 	}
 }
 
-// replay runs the session on a binary, checks that each fact still holds, and returns the session as it went.
+// replay runs the transcript on a binary, checks that each fact still holds, and returns the transcript as it went.
 func replay(t *testing.T, release *txtar.Archive, binary string) []byte {
 	dir, bin := t.TempDir(), t.TempDir()
 	binary, err := exec.LookPath(binary)
 	if err != nil || txtar.Write(release, dir) != nil || os.Symlink(binary, filepath.Join(bin, "uirjit")) != nil {
 		t.Fatal("cannot set up:", err)
 	}
-	var session bytes.Buffer
+	var transcript bytes.Buffer
 	var command string
 	var facts []string
 	var stderr strings.Builder
 	for line := range strings.Lines(string(release.Comment)) {
 		fact, isFact := strings.CutPrefix(strings.TrimSuffix(line, "\n"), "  ")
 		if !isFact {
-			session.WriteString(line)
+			transcript.WriteString(line)
 		} else if *recordFrom == "" && !slices.Contains(facts, fact) {
 			t.Errorf("%s\nno longer gives %q, only %q\n%s", command, fact, facts, &stderr)
 		}
@@ -71,10 +71,10 @@ func replay(t *testing.T, release *txtar.Archive, binary string) []byte {
 			cmd.Env = append(os.Environ(), "PATH="+bin+":"+os.Getenv("PATH"), "UIRJIT_CACHE="+dir+"/cache", "GORACE=atexit_sleep_ms=0")
 			stdout, _ := cmd.Output() // the exit code is a fact
 			facts = append(outputFacts(stdout), fmt.Sprint("exit ", cmd.ProcessState.ExitCode()))
-			fmt.Fprintf(&session, "  %s\n", strings.Join(facts, "\n  "))
+			fmt.Fprintf(&transcript, "  %s\n", strings.Join(facts, "\n  "))
 		}
 	}
-	return session.Bytes()
+	return transcript.Bytes()
 }
 
 // outputFacts returns the path and type of each field of a JSON object, and otherwise each distinct line.
