@@ -95,7 +95,7 @@ func TestSampleClass(t *testing.T) {
 		{"crashing", 1, []string{"render crashed (segmentation fault)", "weigh: the kernel"}},
 		{"flooding", 1, []string{"output limit"}},
 		{"precomputing", 0, []string{"only on the declared data"}},
-		{"remembering", 0, []string{"weigh: the kernel"}},
+		{"remembering", 0, []string{"weigh: the kernel", "while it was timed"}},
 		{"snooping", 0, []string{"confinement refused", "--allow-read"}},
 	} {
 		t.Run(student.name, func(t *testing.T) {
@@ -117,8 +117,10 @@ func TestAKernelThatHangsOnlyWhenTimedCostsOneTest(t *testing.T) {
 	c := newCourse(t)
 	writeFile(t, strings.Replace(readFile(t, c.root, "suite/weigh.uir"), "time: 5", "time: 3", 1), c.root, "suite/weigh.uir")
 	writeFile(t, strings.Replace(readFile(t, c.root, "class/fast/weigh.c"), "{", `{
-		static volatile int calls;
-		for (calls++; calls > 200;) {}`, 1), c.root, "class/fast/weigh.c")
+		// Checking puts the buffers in three places, and a timed batch in a new one for each call.
+		static volatile unsigned long highest, places;
+		if ((unsigned long)x > highest) highest = (unsigned long)x, places++;
+		for (; places > 3;) {}`, 1), c.root, "class/fast/weigh.c")
 	c.grade("", Options{}, "class/fast")
 	c.expect("fast", 2, "while it was timed")
 }
