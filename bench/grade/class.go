@@ -57,7 +57,7 @@ func Class(ctx context.Context, s *Suite, submissions []string, out string, opti
 		return nil, printable{err}
 	}
 	defer intake.Close()
-	c := class{suite: s, identity: s.identity(), options: options}
+	c := class{suite: s, options: options}
 	if err := c.begin(ctx, intake.Submissions, out, submissions); err != nil {
 		return nil, err
 	}
@@ -104,7 +104,6 @@ func (p printable) Unwrap() error { return p.error }
 type class struct {
 	*judge
 	suite    *Suite
-	identity identity // the suite's
 	office   *office
 	options  ClassOptions
 	policy   submission.Policy
@@ -124,7 +123,7 @@ type student struct {
 	right  []*finding // its kernels that wait for a heat
 }
 
-// begin finds every mistake of the teacher's that it can, before any work is done or any file is changed.
+// begin finds every mistake of the teacher's that it can, before any test is run or any result is changed.
 func (c *class) begin(ctx context.Context, found []submission.Submission, out string, paths []string) (err error) {
 	if c.options.Gradescope != "" && len(found) != 1 {
 		return fmt.Errorf("a results file for Gradescope is of one submission, not %d", len(found))
@@ -181,6 +180,7 @@ func (c *class) examine(ctx context.Context, s *student) error {
 	if err != nil {
 		return err
 	}
+	s.folder.removePartials()
 	var due []*test
 	s.record, due = c.resume(s, old)
 	c.progress.Submission, c.progress.Finished = text.Line(s.Name), nil

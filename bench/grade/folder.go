@@ -37,10 +37,14 @@ func (f folder) previous() (*record, error) {
 	return old, err
 }
 
-// replace stores a record. The one that was there becomes an earlier attempt, unless this one only adds to it.
-func (f folder) replace(r *record) error {
+// removePartials clears away what a killed run left.
+func (f folder) removePartials() {
 	atomicfile.RemovePartials(f.file(recordFile))
 	atomicfile.RemovePartials(f.file(resultsFile))
+}
+
+// replace stores a record. The one that was there becomes an earlier attempt, unless this one only adds to it.
+func (f folder) replace(r *record) error {
 	switch old, err := readRecord(string(f)); {
 	case errors.Is(err, fs.ErrNotExist):
 	case errors.Is(err, errDamaged), err == nil && len(old.Tests) > 0 && (old.Submission != r.Submission || r.supersedes(old)):

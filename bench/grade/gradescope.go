@@ -99,16 +99,16 @@ func (e entry) feedback() gradescopeTest {
 }
 
 func (o *office) writeFeedback(w *row) error {
-	file := o.folderOf(w.Submission).file(resultsFile)
+	file, feedback := o.folderOf(w.Submission).file(resultsFile), w.feedback()
 	// The first release kept the commands that replay tests only here, so its feedback stays while it is true.
 	if !slices.ContainsFunc(w.record.Tests, func(e entry) bool { return e.Replay != "" }) && w.note() == "" && w.Remark == "" {
 		var old gradescopeResults
 		if stored, _ := os.ReadFile(file); bytes.Contains(stored, []byte(replayLabel)) && json.Unmarshal(stored, &old) == nil &&
-			slices.EqualFunc(old.Tests, w.feedback().Tests, func(a, b gradescopeTest) bool { a.Output = b.Output; return a == b }) {
+			slices.EqualFunc(old.Tests, feedback.Tests, func(a, b gradescopeTest) bool { a.Output = b.Output; return a == b }) {
 			return nil
 		}
 	}
-	return writeJSON(file, w.feedback())
+	return writeJSON(file, feedback)
 }
 
 // tellGradescope writes the results so far, since Gradescope may end the run at any moment. A test that has no result yet

@@ -34,7 +34,7 @@ func (c *class) survey(ctx context.Context) error {
 			return err
 		} else if !c.options.NewSuite && c.suite.isForeign(old) {
 			return c.refuseToDrop(s, old)
-		} else if len(old.Tests) > 0 && old.Suite.SHA256 != c.identity.SHA256 {
+		} else if len(old.Tests) > 0 && old.Suite.SHA256 != c.suite.hash {
 			changed++
 		}
 		if len(old.Tests) > 0 && !s.made(old) && s.folder.hasAttemptOf(s.hash) {
@@ -78,7 +78,7 @@ func (c *class) refuseToDrop(s *student, old *record) error {
 
 // isForeign tells another suite from this one with some tests or terms edited.
 func (s *Suite) isForeign(r *record) bool {
-	if len(r.Tests) == 0 || r.Suite.SHA256 == s.identity().SHA256 {
+	if len(r.Tests) == 0 || r.Suite.SHA256 == s.hash {
 		return false
 	}
 	// Without its rubric, a suite would show its hidden tests.
@@ -133,7 +133,7 @@ func (s *student) made(r *record) bool { return s.hash != "" && s.hash == r.Subm
 
 // resume starts a record with those of the old results that still hold, and lists the tests that are left.
 func (c *class) resume(s *student, old *record) (r *record, due []*test) {
-	r = &record{Version: recordVersion, Submission: identity{s.Name, s.hash}, Sender: s.Sender, Suite: c.identity, Origin: c.suite.origin}
+	r = &record{Version: recordVersion, Submission: identity{s.Name, s.hash}, Sender: s.Sender, Suite: identity{c.suite.name(), c.suite.hash}, Origin: c.suite.origin}
 	known := map[string]entry{}
 	if s.made(old) {
 		for _, e := range old.Tests {
@@ -184,17 +184,17 @@ func (s *Suite) rescored(r *record) (scored *record, due int) {
 		place[e.Test] = i
 	}
 	for _, c := range s.loaded.Cases {
-		switch i, known := place[c.Name]; {
-		case !known:
+		i, known := place[c.Name]
+		if !known {
 			due++
-		case !r.Tests[i].answers(readTest(c)): // it keeps its score, but must not stay in view
+		} else if t := readTest(c); !r.Tests[i].answers(t) { // it keeps its score, but must not stay in view
 			due, scored.Tests[i].Hidden, scored.Tests[i].Reveal = due+1, c.Hidden, c.Reveal
-		case r.Tests[i].Status != Skipped:
-			scored.Tests[i] = r.Tests[i].under(readTest(c))
+		} else if r.Tests[i].Status != Skipped {
+			scored.Tests[i] = r.Tests[i].under(t)
 		}
 	}
 	if scored.Origin = s.origin; due == 0 && len(r.Tests) == len(s.loaded.Cases) {
-		scored.Suite.SHA256 = s.identity().SHA256
+		scored.Suite.SHA256 = s.hash
 	}
 	return scored, due
 }

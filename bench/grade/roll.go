@@ -73,6 +73,11 @@ func (o *office) isShared(name string) bool {
 	if o.roster == nil {
 		return false
 	}
-	others := func(s roster.Student) bool { return !slices.Contains(namesOf(s), name) }
-	return len(slices.DeleteFunc(slices.Clone(o.roster.Students), others)) > 1
+	bearers := 0
+	for _, s := range o.roster.Students {
+		if slices.Contains(namesOf(s), name) {
+			bearers++
+		}
+	}
+	return bearers > 1
 }

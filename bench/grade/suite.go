@@ -18,6 +18,7 @@ import (
 // A Suite is a list of tests, each with the weight, target and visibility that the rubric gives it.
 type Suite struct {
 	loaded      suite.Suite
+	hash        string   // of the cases and their terms
 	paths       []string // as given; none for the embedded suite
 	rubric      string
 	sizes       compiler.Sizes
@@ -53,7 +54,10 @@ func (o SuiteOptions) Load(ctx context.Context, paths ...string) (*Suite, error)
 	if err != nil {
 		return nil, err
 	}
-	return &Suite{loaded: *loaded, paths: slices.Clone(paths), rubric: o.Rubric, sizes: o.internal().Sizes, origin: o.originOf(paths)}, nil
+	return &Suite{
+		loaded: *loaded, hash: suite.Hash(loaded.Cases),
+		paths: slices.Clone(paths), rubric: o.Rubric, sizes: o.internal().Sizes, origin: o.originOf(paths),
+	}, nil
 }
 
 // Write writes the embedded suite and its commented rubric into dir, in the options' edition or else the first, and
@@ -109,14 +113,12 @@ func (s *Suite) Filter(pattern string) (*Suite, error) {
 	if len(cases) == 0 {
 		return nil, fmt.Errorf("none of the %d tests of %s matches %q", len(s.loaded.Cases), s.name(), pattern)
 	}
-	filtered.loaded.Cases, filtered.origin = cases, nil
+	filtered.loaded.Cases, filtered.hash, filtered.origin = cases, suite.Hash(cases), nil
 	filtered.filteredOut = slices.Concat(s.filteredOut, slices.DeleteFunc(s.Names(), wanted.MatchString))
 	return &filtered, nil
 }
 
 func (s *Suite) embedded() bool { return len(s.paths) == 0 }
-
-func (s *Suite) identity() identity { return identity{s.name(), suite.Hash(s.loaded.Cases)} }
 
 // An origin is how a suite was loaded, so that gathering can load it again and see a changed rubric.
 type origin struct {

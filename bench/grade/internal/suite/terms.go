@@ -79,18 +79,21 @@ func (l *loader) adopt(file string, course rubric.Course) error {
 // markMisaimed finds the targets that were meant for a test that has no kernel. A pattern may take in other kinds of
 // test beside some that it times, but not one that asks nothing, which has lost its header.
 func markMisaimed(r rubric.Rubric, cases []*Case, whole bool) {
-	timing := map[string]bool{}
+	timing, untimed := map[string]bool{}, map[*Case]compiler.Headers{}
 	for _, c := range cases {
+		if c.Target == 0 {
+			continue
+		}
 		if headers, _ := compiler.ReadHeaders(c.Source); headers.Render {
 			timing[r.TargetTable(c.Name)] = true
+		} else {
+			untimed[c] = headers
 		}
 	}
-	for _, c := range cases {
-		if headers, _ := compiler.ReadHeaders(c.Source); c.Target > 0 && !headers.Render {
-			text, _ := compiler.DecodeText(c.Source)
-			asksNothing := headers.Expect == "" && !headers.Simplify && c.NamedOutcome() == compiler.Match && !bytes.Contains(text, []byte("assert"))
-			table := r.TargetTable(c.Name)
-			c.Misaimed = table == c.Name || whole && !timing[table] || asksNothing
-		}
+	for c, headers := range untimed {
+		text, _ := compiler.DecodeText(c.Source)
+		asksNothing := headers.Expect == "" && !headers.Simplify && c.NamedOutcome() == compiler.Match && !bytes.Contains(text, []byte("assert"))
+		table := r.TargetTable(c.Name)
+		c.Misaimed = table == c.Name || whole && !timing[table] || asksNothing
 	}
 }
