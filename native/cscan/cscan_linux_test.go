@@ -173,11 +173,15 @@ func TestObject(t *testing.T) {
 	}
 }
 
-// Clang's header overloads functions, which the parser cannot read, so two rules may go unchecked. None is broken.
+// Clang's header overloads functions, which the parser cannot read, so two rules go unchecked. None is broken.
 func TestTypeGenericMath(t *testing.T) {
 	kernel := built(t, "#include <tgmath.h>\n"+head+"*x = fabs(*x); }")
-	if got := summary(t, kernel, Rules{Buffers: oneBuffer}); got != "" && got != "?signature, ?recursion" {
-		t.Errorf("got %q", got)
+	want := ""
+	if strings.Contains(string(kernel.Preprocessed), "__overloadable__") {
+		want = "?signature, ?recursion"
+	}
+	if got := summary(t, kernel, Rules{Buffers: oneBuffer}); got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
